@@ -1,0 +1,169 @@
+"""TimeML 1.2.1, as TempEval-3 spells it. Status is a TLINK between an event and the creation time."""
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from pathlib import Path
+from typing import TypeVar
+
+from lxml import etree
+
+from ..document import EVENT_CLASSES, Document, Event, parse_label
+from ..errors import EvtempError
+from .source import located
+
+logger = logging.getLogger(__name__)
+
+_RELATION_OF_STATUS = {"PAST": "BEFORE", "ONGOING": "INCLUDES", "FUTURE": "AFTER"}
+# IS_INCLUDED means "on the same day", which is not ongoing.
+_STATUS_FROM_EVENT = {"BEFORE": "PAST", "IBEFORE": "PAST", "INCLUDES": "ONGOING", "AFTER": "FUTURE", "IAFTER": "FUTURE"}
+_STATUS_FROM_TIME = {
+    "AFTER": "PAST",
+    "IAFTER": "PAST",
+    "IS_INCLUDED": "ONGOING",
+    "BEFORE": "FUTURE",
+    "IBEFORE": "FUTURE",
+}
+_UNKNOWN_DATE = "XXXX-XX-XX"
+_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+_Label = TypeVar("_Label")
+
+
+def parse_polarity(value: str | None) -> bool | None:
+    """Whether a TimeML polarity means negated."""
+    polarity = parse_label(value, ("POS", "NEG", "UNDERSPECIFIED"), "polarity")
+    return {"POS": False, "NEG": True}.get(polarity or "")
+
+
+def agreed(labels: Collection[_Label | None]) -> _Label | None:
+    """The label on which all that give one agree; unknown where they conflict."""
+    given = set(labels) - {None}
+    return given.pop() if len(given) == 1 else None
+
+
+def from_tree(root: etree._Element, path: Path) -> Document:
+    body = root.find(".//TEXT")
+    text, events = _read_inline(root if body is None else body, path)
+    if outside := len(root.findall(".//EVENT")) - len(events):
+        logger.warning("%s: left out %d event(s) outside <TEXT>, as TempEval-3 does", path, outside)
+    document = Document((root.findtext("DOCID") or "").strip() or path.stem, text, events, root.get(_LANG))
+    document.exhaustive, document.origin = root.get("exhaustive") != "false", str(path)
+
+    times = root.findall(".//TIMEX3[@functionInDocument='CREATION_TIME']") or root.findall(
+        ".//TIMEX3[@functionInDocument='PUBLICATION_TIME']"
+    )
+    if times and (date := times[0].get("value", _UNKNOWN_DATE)) != _UNKNOWN_DATE:
+        document.extra["date"] = date
+    if (title := root.find("TITLE")) is not None:
+        document.extra["title"] = "".join(title.itertext()).strip()
+    _read_links(root, path, events, {time.get("tid", "") for time in times})
+    return document
+
+
+def _read_inline(body: etree._Element, path: Path) -> tuple[str, list[Event]]:
+    pieces: list[str] = []
+    length = 0
+    starts: list[int] = []
+    marked: list[tuple[int, int, etree._Element]] = []
+    for action, element in etree.iterwalk(body, events=("start", "end")):
+        if element.tag == "EVENT" and action == "start":
+            starts.append(length)
+        elif element.tag == "EVENT":
+            marked.append((starts.pop(), length, element))
+        piece = element.text if action == "start" else None if element is body else element.tail
+        pieces.append(piece or "")
+        length += len(pieces[-1])
+
+    text, events = "".join(pieces), []
+    for start, end, element in sorted(marked, key=lambda mark: mark[:2]):
+        with located(path, element.sourceline):
+            event = Event(start, end, text[start:end], parse_label(element.get("class"), EVENT_CLASSES, "class"))
+            event.negated = parse_polarity(element.get("polarity"))
+            event.extra["id"] = element.get("eid")
+            event.check(text)
+        events.append(event)
+    return text, events
+
+
+def _read_links(root: etree._Element, path: Path, events: list[Event], creation_times: set[str]) -> None:
+    event_of_instance = {}
+    polarities: dict[str | None, list[bool | None]] = defaultdict(list)
+    for instance in root.iter("MAKEINSTANCE"):
+        event_of_instance[instance.get("eiid")] = instance.get("eventID")
+        with located(path, instance.sourceline):
+            polarities[instance.get("eventID")].append(parse_polarity(instance.get("polarity")))
+
+    statuses: dict[str | None, list[str | None]] = defaultdict(list)
+    for link in root.iter("TLINK"):
+        relation = link.get("relType", "").upper()
+        if link.get("relatedToTime") in creation_times and (source := link.get("eventInstanceID")):
+            statuses[event_of_instance.get(source, source)].append(_STATUS_FROM_EVENT.get(relation))
+        elif link.get("timeID") in creation_times and (target := link.get("relatedToEventInstance")):
+            statuses[event_of_instance.get(target, target)].append(_STATUS_FROM_TIME.get(relation))
+
+    for event in events:
+        event.negated = agreed([event.negated, *polarities[event.extra["id"]]])
+        event.status = agreed(statuses[event.extra["id"]])
+
+
+def losses(document: Document) -> set[str]:
+    """What the document holds that TimeML cannot."""
+    lost = {f"the field {name!r}" for name in document.extra if name not in ("date", "title")}
+    if document.token_spans or document.sentence_spans:
+        lost.add("token and sentence spans")
+    for event in document.events:
+        lost |= {f"the event field {name!r}" for name in event.extra if name != "id"}
+        if event.score is not None or event.status_score is not None:
+            lost.add("scores")
+    return lost
+
+
+def dumps(document: Document) -> str:
+    date, title = document.extra.get("date"), document.extra.get("title")
+    if found := _NOT_IN_XML.search(f"{document.id}{document.text}{document.lang}{date}{title}"):
+        raise EvtempError(f"{document.place}: XML cannot hold the character U+{ord(found[0]):04X}; use JSONL")
+    root = etree.Element("TimeML")
+    if document.lang:
+        root.set(_LANG, document.lang)
+    if not document.exhaustive:
+        root.set("exhaustive", "false")
+    etree.SubElement(root, "DOCID").text = str(document.id)
+    value = str(date or _UNKNOWN_DATE)
+    time = {"tid": "t0", "type": "DATE", "value": value, "functionInDocument": "CREATION_TIME"}
+    etree.SubElement(etree.SubElement(root, "DCT"), "TIMEX3", time).text = value
+    if title is not None:
+        etree.SubElement(root, "TITLE").text = str(title)
+
+    events = sorted(document.events, key=lambda event: event.start)
+    ids = [str(event.extra.get("id")) for event in events]
+    if len(set(ids)) < len(ids) or not all(re.fullmatch(r"e\d+", eid) for eid in ids):
+        ids = [f"e{number}" for number in range(1, len(events) + 1)]
+    _write_inline(etree.SubElement(root, "TEXT"), document, events, ids)
+    for eid, event in zip(ids, events, strict=True):
+        instance = etree.SubElement(root, "MAKEINSTANCE", eventID=eid, eiid=f"ei{eid[1:]}")
+        if event.negated is not None:
+            instance.set("polarity", "NEG" if event.negated else "POS")
+    for eid, event in zip(ids, events, strict=True):
+        if event.status:
+            link = {"lid": f"l{eid[1:]}", "eventInstanceID": f"ei{eid[1:]}", "relatedToTime": "t0"}
+            etree.SubElement(root, "TLINK", link, relType=_RELATION_OF_STATUS[event.status])
+    root.text = "\n"
+    for child in root:
+        child.tail = "\n"
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{etree.tostring(root, encoding="unicode")}\n'
+
+
+def _write_inline(body: etree._Element, document: Document, events: list[Event], ids: list[str]) -> None:
+    next_starts = [event.start for event in events] + [len(document.text)]
+    body.text = document.text[: next_starts[0]]
+    for eid, event, next_start in zip(ids, events, next_starts[1:], strict=True):
+        if event.parts or event.end > next_start:
+            kind = "discontinuous" if event.parts else "overlapping"
+            raise EvtempError(f"{document.place}: TimeML cannot hold the {kind} event at {event.start}; use JSONL")
+        element = etree.SubElement(body, "EVENT", eid=eid)
+        if event.event_class:
+            element.set("class", event.event_class)
+        element.text, element.tail = document.text[event.start : event.end], document.text[event.end : next_start]
