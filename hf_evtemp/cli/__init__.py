@@ -1,0 +1,1 @@
+"""The `evtemp` command: argument parsing only."""

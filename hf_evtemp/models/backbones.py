@@ -1,0 +1,73 @@
+"""The networks under the joint heads. Each turns [batch, words, pieces] ids into [batch, words, size]."""
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoConfig, AutoModel
+
+from .configuration_joint import JointConfig
+
+
+class BiLstmBackbone(nn.Module):
+    """A word is a weighted sum of its pieces' vectors; BiLSTM layers read the words."""
+
+    def __init__(self, config: JointConfig) -> None:
+        super().__init__()
+        self.output_size = 2 * config.hidden_size
+        self.pad_id = config.pad_token_id
+        self.embeddings = nn.Embedding(config.vocab_size, config.embedding_size, padding_idx=self.pad_id)
+        self.slot_weights = nn.Parameter(torch.empty(config.pieces_per_word, config.embedding_size))
+        self.norm = nn.LayerNorm(config.embedding_size)
+        self.dropout = nn.Dropout(config.dropout)
+        sizes = [config.embedding_size] + [self.output_size] * (config.num_hidden_layers - 1)
+        self.forwards = nn.ModuleList(nn.LSTM(size, config.hidden_size) for size in sizes)
+        self.backwards = nn.ModuleList(nn.LSTM(size, config.hidden_size) for size in sizes)
+
+    def forward(self, input_ids: Tensor) -> Tensor:
+        ids = input_ids.transpose(0, 1)  # [words, batch, pieces]
+        states = self.norm((self.embeddings(ids) * self.slot_weights).sum(2))  # [words, batch, size]
+        # Reversing each row within its own length keeps padding last in both directions. Unlike packed
+        # sequences, that stays on the fused CPU kernel.
+        reverse = _reversal(ids[:, :, 0] != self.pad_id)
+        for layer, (ahead, behind) in enumerate(zip(self.forwards, self.backwards, strict=True)):
+            inputs = self.dropout(states)
+            outputs = torch.cat([ahead(inputs)[0], _reorder(behind(_reorder(inputs, reverse))[0], reverse)], 2)
+            states = outputs + states if layer else outputs
+        return states.transpose(0, 1)
+
+
+def _reversal(mask: Tensor) -> Tensor:
+    """For a [words, batch] mask, the flat index of each word's mirror image in its row."""
+    steps = torch.arange(mask.size(0), device=mask.device).unsqueeze(1)
+    rows = torch.arange(mask.size(1), device=mask.device)
+    return torch.where(mask, mask.long().sum(0) - 1 - steps, steps) * mask.size(1) + rows
+
+
+def _reorder(states: Tensor, index: Tensor) -> Tensor:
+    return nn.functional.embedding(index, states.reshape(-1, states.size(2)))
+
+
+class EncoderBackbone(nn.Module):
+    """A Hugging Face encoder reads the pieces; a word is the state at its first piece."""
+
+    def __init__(self, config: JointConfig) -> None:
+        super().__init__()
+        settings = AutoConfig.for_model(**(config.encoder_config or {}))
+        self.encoder = AutoModel.from_config(settings)
+        self.output_size: int = settings.hidden_size
+        self.max_pieces: int = settings.max_position_embeddings - 4  # two markers; RoBERTa skips two more
+        self.pad_id, self.bos_id, self.eos_id = config.pad_token_id, config.bos_token_id, config.eos_token_id
+
+    def forward(self, input_ids: Tensor) -> Tensor:
+        present = input_ids != self.pad_id  # [batch, words, pieces]
+        # Where a row is too long for the encoder, its words lose their later pieces; no word is lost.
+        present = present & (present.sum(1).cumsum(1) <= self.max_pieces).unsqueeze(1)
+        flat = present.flatten(1)
+        positions = flat.cumsum(1)  # [batch, words * pieces]; 0 is the opening marker's
+        lengths = positions[:, -1:]
+        steps = torch.arange(int(lengths.max()) + 2, device=input_ids.device)
+        sequence = input_ids.new_full((len(input_ids), len(steps)), self.pad_id)
+        sequence.scatter_(1, positions * flat, input_ids.flatten(1))
+        sequence[:, 0] = self.bos_id or 0
+        sequence.scatter_(1, lengths + 1, self.eos_id or 0)
+        states = self.encoder(input_ids=sequence, attention_mask=(steps <= lengths + 1).long()).last_hidden_state
+        return states.take_along_dim(positions.view_as(present)[:, :, :1], 1)

@@ -1,0 +1,54 @@
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from transformers import PreTrainedModel, initialization
+from transformers.utils import ModelOutput
+
+from .backbones import BiLstmBackbone, EncoderBackbone
+from .configuration_joint import JointConfig
+from .heads import HEADS, WIDTH
+
+
+@dataclass
+class JointOutput(ModelOutput):
+    loss: Tensor | None = None
+    logits: Tensor | None = None  # [batch, words, 15], laid out as in `heads`
+    probabilities: Tensor | None = None  # the same, with a softmax over each head
+
+
+class JointModel(PreTrainedModel):
+    """One pass gives every word's extent tag, TimeML class, status and negation."""
+
+    config_class = JointConfig
+    base_model_prefix = "joint"
+    _supports_sdpa = True
+
+    def __init__(self, config: JointConfig) -> None:
+        super().__init__(config)
+        self.backbone = EncoderBackbone(config) if config.encoder_config else BiLstmBackbone(config)
+        self.dropout = nn.Dropout(config.dropout)
+        self.heads = nn.Linear(self.backbone.output_size, WIDTH)
+        self.post_init()
+
+    def _init_weights(self, module: nn.Module) -> None:
+        super()._init_weights(module)
+        if isinstance(module, BiLstmBackbone):
+            initialization.normal_(module.slot_weights, mean=1.0, std=0.3)
+
+    def forward(self, input_ids: Tensor, labels: Tensor | None = None) -> JointOutput:
+        """`input_ids` are [batch, words, pieces], as the tokenizer gives them.
+
+        `labels` are [batch, words, 15]: for each head a one-hot label or a teacher's probabilities, scaled
+        by their weight. Zeros mean unknown, and give no loss.
+        """
+        logits = self.heads(self.dropout(self.backbone(input_ids))).float()
+        probabilities = torch.cat([logits[:, :, head].softmax(2) for head in HEADS.values()], 2)
+        if labels is None:
+            return JointOutput(logits=logits, probabilities=probabilities)
+        weighted = [
+            self.config.loss_weights.get(name, 1.0) * logits[:, :, head].log_softmax(2) for name, head in HEADS.items()
+        ]
+        words = (input_ids[:, :, 0] != self.config.pad_token_id).sum().clamp(min=1)
+        loss = -(labels * torch.cat(weighted, 2)).sum() / words
+        return JointOutput(loss=loss, logits=logits, probabilities=probabilities)

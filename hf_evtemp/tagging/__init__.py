@@ -1,0 +1,1 @@
+"""From text to events: windows, the network, decoding."""

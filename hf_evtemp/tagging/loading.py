@@ -1,0 +1,84 @@
+"""Find a model by name, folder or Hub id, and make its tagger."""
+
+import importlib
+import json
+import re
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ..errors import EvtempError, InputError
+from ..models.heads import FORMAT_VERSION
+from .tagger import Tagger
+
+DEFAULT_MODEL = "fast"
+
+_SHIPPED = Path(__file__).parent.parent / "pretrained"
+# By model_type, the module whose `load_engine` runs it; imported late, as most need torch.
+_ENGINES = {
+    "evtemp-joint": ".joint",
+}
+
+
+def shipped_models() -> list[str]:
+    return sorted(config.parent.name for config in _SHIPPED.glob("*/config.json"))
+
+
+def model_path(model: str | PathLike[str] = DEFAULT_MODEL) -> str:
+    """The folder of a shipped model, a local model, or a Hub model, which is downloaded once."""
+    if isinstance(model, str) and model in shipped_models():
+        return str(_SHIPPED / model)
+    if Path(model).is_dir():
+        return str(model)
+    if isinstance(model, str) and re.fullmatch(r"\w[\w.-]*/[\w.-]+", model) and not Path(model).parent.is_dir():
+        return _download(model)
+    shipped = ", ".join(shipped_models())
+    raise EvtempError(f"unknown model {str(model)!r}: give a shipped name ({shipped}), a folder or a Hub id")
+
+
+def _download(repo_id: str) -> str:
+    from huggingface_hub import hf_hub_download, snapshot_download
+
+    try:
+        # The config alone first, so that a model of another kind costs no long download.
+        read_config(Path(hf_hub_download(repo_id, "config.json")).parent, name=repo_id)
+        return snapshot_download(repo_id, ignore_patterns=["*.py"])
+    except EvtempError:
+        raise
+    except (OSError, ValueError):
+        raise EvtempError(f"unknown model {repo_id!r}: it is not a folder, and the Hub did not serve it") from None
+
+
+def read_config(folder: Path, *, name: str | None = None) -> dict[str, Any]:
+    try:
+        config = json.loads((folder / "config.json").read_bytes())
+    except (OSError, ValueError):
+        raise InputError(name or folder, None, "not a model folder: it has no readable config.json") from None
+    if not isinstance(config, dict) or config.get("model_type") not in _ENGINES:
+        raise InputError(name or folder, None, "not an hf_evtemp model, by the model_type in its config.json")
+    if (version := config.get("format_version")) not in range(1, FORMAT_VERSION + 1):
+        message = f"has format version {version}, and this release reads up to {FORMAT_VERSION}; upgrade hf_evtemp"
+        raise InputError(name or folder, None, message)
+    return config
+
+
+def load(
+    model: str | PathLike[str] = DEFAULT_MODEL,
+    *,
+    device: str = "cpu",
+    workers: int | None = None,
+    parser: str | None = None,
+) -> Tagger:
+    """A tagger for a shipped name, a folder or a Hub id.
+
+    `workers` limits the CPU cores that it uses. `parser` replaces the parser of a model that reads syntax.
+    """
+    if workers is not None and workers < 1:
+        raise EvtempError(f"workers must be at least 1, not {workers}")
+    folder = Path(model_path(model))
+    config = read_config(folder)
+    module = importlib.import_module(_ENGINES[config["model_type"]], __package__)
+    if parser is not None and "parser_scheme" not in config:
+        raise EvtempError(f"the model {str(model)!r} uses no parser")
+    options = {} if parser is None else {"parser": parser}
+    return Tagger(module.load_engine(folder, config, device=device, workers=workers, **options), config)

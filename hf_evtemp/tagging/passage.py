@@ -1,0 +1,65 @@
+"""Several documents as one run of words, so that batching and decoding work on whole arrays."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+import numpy as np
+
+from ..document import Document, Event
+from ..errors import EvtempError
+from ..models.windows import split_windows
+from ..models.words import split_words
+
+
+class Batch(NamedTuple):
+    """Each is [windows, words]."""
+
+    words: np.ndarray  # indices into the passage
+    present: np.ndarray  # false at padding
+    kept: np.ndarray  # true where this window answers for the word; exactly one does
+
+
+class Passage:
+    def __init__(self, documents: Sequence[Document], *, pack_words: int) -> None:
+        self.documents = documents
+        self.words = [split_words(document.text) for document in documents]
+        self.forms = list(chain.from_iterable(words.forms for words in self.words))
+        self.firsts = list(accumulate((len(words.forms) for words in self.words), initial=0))
+        windows = [
+            [first + index for index in window]
+            for document, words, first in zip(documents, self.words, self.firsts, strict=False)
+            for window in split_windows(document.text, words, pack_words=pack_words)
+        ]
+        self.windows = np.array(windows, np.int64).reshape(-1, 4)  # as the fields of `Window`
+
+    def batches(self, batch_words: int) -> Iterator[Batch]:
+        """Windows of like length together, longest first."""
+        windows = self.windows[np.argsort(self.windows[:, 0] - self.windows[:, 1], kind="stable")]
+        while len(windows):
+            longest = windows[0, 1] - windows[0, 0]
+            group, windows = np.split(windows, [max(1, batch_words // longest)])
+            start, end, keep_start, keep_end = group.T[:, :, None]
+            words = start + np.arange(longest)
+            yield Batch(np.minimum(words, end - 1), words < end, (keep_start <= words) & (words < keep_end))
+
+    def words_of(self, index: int, event: Event) -> list[int]:
+        """The passage's words that an event of its `index`th document overlaps."""
+        first, words = self.firsts[index], self.words[index]
+        found = [first + word for start, end in event.spans for word in words.covering(start, end)]
+        if not found:
+            raise EvtempError(f"{self.documents[index].place}: span {event.start}-{event.end} holds no word")
+        return found
+
+    def events_at(self, starts: np.ndarray, ends: np.ndarray, labels: Iterator[tuple]) -> list[list[Event]]:
+        """Each document's events, from ascending word spans and their `Event` fields after the text."""
+        first_characters = np.concatenate([words.starts for words in self.words])[starts].tolist()
+        last_characters = np.concatenate([words.ends for words in self.words])[ends - 1].tolist()
+        bounds = starts.searchsorted(self.firsts).tolist()
+        return [
+            [
+                Event(start, end, document.text[start:end], *next(labels))
+                for start, end in zip(first_characters[low:high], last_characters[low:high], strict=True)
+            ]
+            for document, low, high in zip(self.documents, bounds, bounds[1:], strict=False)
+        ]

@@ -1,0 +1,70 @@
+"""The state that a killed run resumes from: one file, replaced whole."""
+
+import logging
+import os
+import pickle
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from ..errors import InputError
+
+logger = logging.getLogger(__name__)
+
+_FORMAT_VERSION = 1
+
+
+@dataclass
+class Progress:
+    epoch: int = 0  # finished epochs
+    step: int = 0  # finished steps of the next one
+    loss_sum: float = 0.0
+    history: list[dict[str, Any]] = field(default_factory=list)
+    best_epoch: int | None = None
+    best_weights: dict[str, Tensor] = field(default_factory=dict)
+
+    def out_of_patience(self, patience: int | None) -> bool:
+        return patience is not None and self.best_epoch is not None and self.epoch - self.best_epoch >= patience
+
+
+def trainable_weights(model: nn.Module) -> dict[str, Tensor]:
+    return {name: weight.detach() for name, weight in model.named_parameters() if weight.requires_grad}
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    path: Path
+    fingerprint: str
+    model: nn.Module
+    optimizer: torch.optim.Optimizer
+
+    def save(self, progress: Progress) -> None:
+        state = {
+            "format_version": _FORMAT_VERSION,
+            "fingerprint": self.fingerprint,
+            "weights": trainable_weights(self.model),
+            "optimizer": self.optimizer.state_dict(),
+            "progress": vars(progress),
+        }
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        partial = self.path.with_suffix(".partial")
+        torch.save(state, partial)
+        os.replace(partial, self.path)
+
+    def restore(self) -> Progress:
+        if not self.path.exists():
+            return Progress()
+        try:
+            state = torch.load(self.path, map_location="cpu", weights_only=True)
+        except (RuntimeError, EOFError, pickle.UnpicklingError):
+            raise InputError(self.path, None, "not a readable checkpoint; delete it to start again") from None
+        if (state.get("format_version"), state.get("fingerprint")) != (_FORMAT_VERSION, self.fingerprint):
+            raise InputError(self.path, None, "belongs to another recipe or other data; delete it or change -o")
+        self.model.load_state_dict(state["weights"], strict=False)
+        self.optimizer.load_state_dict(state["optimizer"])
+        progress = Progress(**state["progress"])
+        logger.info("resuming after %d epoch(s) and %d step(s)", progress.epoch, progress.step)
+        return progress

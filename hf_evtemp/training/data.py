@@ -1,0 +1,121 @@
+"""The documents that a recipe names, split into training and validation."""
+
+import hashlib
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..corpora import CORPORA, read_corpus
+from ..document import Document
+from ..errors import EvtempError
+from ..formats import read
+from ..models.heads import HEADS
+from ..scoring.report import LABEL_OF
+from ..tagging.tagger import language_code
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataSettings:
+    """One `[[data]]` table: a named `corpus`, or the `path` of any readable file or folder."""
+
+    corpus: str | None = None
+    path: str | None = None  # relative to the data folder
+    validation_path: str | None = None  # replaces the held-out share
+    validation_share: float = 0.1
+    lang: str | None = None
+    encoding: str | None = None
+    exhaustive: bool | None = None  # overrides the documents' own
+    labels: list[str] = field(default_factory=lambda: list(HEADS))  # the ones to learn from it
+    weight: float = 1.0
+
+    def __post_init__(self) -> None:
+        if (self.corpus is None) == (self.path is None):
+            raise ValueError("give either 'corpus' or 'path'")
+        if unknown := set(self.labels) - set(HEADS):
+            raise ValueError(f"unknown label {min(unknown)!r}; expected {', '.join(HEADS)}")
+        if not 0 <= self.validation_share < 1 or self.weight <= 0:
+            raise ValueError("'validation_share' must be from 0 to below 1, and 'weight' above 0")
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    settings: DataSettings
+    train: list[Document]
+    validation: list[Document]
+
+    def describe(self) -> dict[str, Any]:
+        """For the model folder's record."""
+        corpus = CORPORA.get(self.settings.corpus or "")
+        splits = {"train": self.train, "validation": self.validation}
+        return {
+            "name": self.name,
+            "credit": corpus.credit if corpus else None,
+            "sha256": digest([*self.train, *self.validation]),
+        } | {name: {"documents": len(d), "events": sum(len(x.events) for x in d)} for name, d in splits.items()}
+
+    def outputs(self) -> set[str]:
+        """The outputs that a model can learn from it."""
+        events = [event for document in self.train for event in document.events]
+        given = {name for name, label in LABEL_OF.items() if any(map(label, events))}
+        if events and any(document.exhaustive for document in self.train):
+            given.add("extent")
+        return given & set(self.settings.labels)
+
+
+def source_document(document: Document) -> str:
+    """The article that a document is, or is quoted from; splits go by it across corpora."""
+    return str(document.extra.get("source_doc") or document.id)
+
+
+def is_held_out(document: Document, share: float) -> bool:
+    return zlib.crc32(source_document(document).encode(errors="replace")) % 1000 < share * 1000
+
+
+def load_source(settings: DataSettings, data_dir: Path) -> Source:
+    """Reads every document now, so that a bad label stops the run before its first step."""
+    if settings.corpus:
+        documents = _prepare(read_corpus(settings.corpus, data_dir), settings)
+    else:
+        documents = _prepare(read(data_dir / str(settings.path), encoding=settings.encoding), settings)
+    name = settings.corpus or Path(str(settings.path)).name
+    if settings.validation_path:
+        validation = _prepare(read(data_dir / settings.validation_path, encoding=settings.encoding), settings)
+        return Source(name, settings, documents, validation)
+    share = settings.validation_share
+    train = [document for document in documents if not is_held_out(document, share)]
+    return Source(name, settings, train, [document for document in documents if is_held_out(document, share)])
+
+
+def load_sources(tables: Sequence[DataSettings], data_dir: Path) -> list[Source]:
+    sources = [load_source(settings, data_dir) for settings in tables]
+    if not any(source.outputs() for source in sources):
+        raise EvtempError("the recipe's [[data]] holds no labelled events to train on")
+    if not any(document.events for source in sources for document in source.validation):
+        raise EvtempError("no validation events: raise 'validation_share' or give a 'validation_path'")
+    return sources
+
+
+def languages(sources: Iterable[Source]) -> list[str]:
+    """Empty where a document does not name its language."""
+    names = {document.lang for source in sources for document in source.train}
+    return [] if None in names else sorted({language_code(name) for name in names if name})
+
+
+def digest(documents: Iterable[Document]) -> str:
+    content = hashlib.sha256()
+    for document in documents:
+        labels = [(e.spans, e.event_class, e.status, e.negated) for e in document.events]
+        content.update(repr((document.text, document.exhaustive, labels)).encode())
+    return content.hexdigest()
+
+
+def _prepare(documents: Iterable[Document], settings: DataSettings) -> list[Document]:
+    prepared = list(documents)
+    for document in prepared:
+        document.lang = document.lang or settings.lang
+        if settings.exhaustive is not None:
+            document.exhaustive = settings.exhaustive
+    return prepared
