@@ -34,8 +34,7 @@ def add_running_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def load_tagger(arguments: argparse.Namespace) -> Tagger:
-    model = DEFAULT_MODEL if arguments.model is None else arguments.model
+def load_tagger(model: str, arguments: argparse.Namespace) -> Tagger:
     return load(model, device=arguments.device, workers=arguments.workers, parser=arguments.parser)
 
 

@@ -7,13 +7,14 @@ from collections.abc import Iterable
 from ..document import Document
 from ..errors import EvtempError
 from ..formats.writing import FORMATS
+from ..tagging.loading import DEFAULT_MODEL
 from . import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", metavar="PATH", nargs="*", help="files or folders; - is standard input")
     parser.add_argument("--text", help="tag this text")
-    parser.add_argument("--model", metavar="M", help=options.MODEL_HELP)
+    parser.add_argument("--model", metavar="M", default=DEFAULT_MODEL, help=options.MODEL_HELP)
     parser.add_argument("-o", "--output", metavar="OUT", help="a file or folder (default: standard output)")
     parser.add_argument(
         "--format",
@@ -28,7 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     options.refuse_overwriting(arguments.paths, arguments.output)
     documents = _read_input(arguments)
-    tagged: Iterable[Document] = options.load_tagger(arguments).pipe(documents, given_spans=arguments.given_spans)
+    tagger = options.load_tagger(arguments.model, arguments)
+    tagged: Iterable[Document] = tagger.pipe(documents, given_spans=arguments.given_spans)
     to_terminal = arguments.output in (None, "-") and sys.stdout.isatty()
     if sys.stderr.isatty() and not to_terminal:
         from tqdm import tqdm

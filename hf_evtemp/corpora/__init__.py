@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..document import Document
 from ..errors import EvtempError
-from . import news, partial, tempeval2, tempeval3
+from . import eventi, eventstatus, news, partial, tempeval2, tempeval3
 from .corpus import Corpus
 
 CORPORA: dict[str, Corpus] = {
@@ -17,18 +17,23 @@ CORPORA: dict[str, Corpus] = {
     "torque": partial.TORQUE,
     "meantime": partial.MEANTIME,
     "eventstoryline": partial.EVENT_STORY_LINE,
+    "eventi": eventi.EVENTI,
+    "eventstatus-en": eventstatus.ENGLISH,
+    "eventstatus-es": eventstatus.SPANISH,
     "unrest-en": news.UNREST,
     **{f"news-{lang}": corpus for lang, corpus in news.TEXT.items()},
 }
 
 
-def read_corpus(name: str, data: str | PathLike[str], split: str = "train") -> Iterator[Document]:
+def read_corpus(
+    name: str, data: str | PathLike[str], split: str = "train", *, encoding: str | None = None
+) -> Iterator[Document]:
     """The documents of one split of a named corpus, from the data folder."""
     if name not in CORPORA:
         raise EvtempError(f"unknown corpus {name!r}; expected one of {', '.join(CORPORA)}")
     corpus = CORPORA[name]
     if split not in corpus.splits:
         raise EvtempError(f"corpus {name} has no split {split!r}, only {', '.join(corpus.splits)}")
-    for document in corpus.splits[split](Path(data)):
+    for document in corpus.splits[split](Path(data), encoding):
         document.lang = document.lang or corpus.lang
         yield document

@@ -6,13 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..document import Document
+from ..formats import read
 
 
 @dataclass(frozen=True, kw_only=True)
 class Corpus:
     lang: str
     credit: str
-    splits: Mapping[str, Callable[[Path], Iterable[Document]]]  # each takes the data folder
+    splits: Mapping[str, Callable[[Path, str | None], Iterable[Document]]]  # each takes data folder and encoding
+
+
+def files(relative: str) -> Callable[[Path, str | None], Iterable[Document]]:
+    """A split that is a file or folder of the data folder, as it stands."""
+    return lambda data, encoding: read(data / relative, encoding=encoding)
 
 
 def standoff_labels(name: str) -> list[dict[str, str]]:

@@ -13,20 +13,20 @@ from .corpus import Corpus, standoff_labels
 _PROTEST_NEWS = "Causal News Corpus (Tan et al. 2022), CC0; Global Voices, CC BY 3.0"
 
 
-def _read_text(lang: str, data: Path) -> Iterator[Document]:
+def _read_text(lang: str, data: Path, encoding: str | None = None) -> Iterator[Document]:
     if not (paths := sorted((data / "raw").glob(f"{lang}-*.jsonl"))):
         raise InputError(data / "raw", None, f"holds no {lang}-*.jsonl files")
     for path in paths:
-        yield from read(path)
+        yield from read(path, encoding=encoding)
 
 
-def _read_unrest(data: Path) -> Iterator[Document]:
+def _read_unrest(data: Path, encoding: str | None = None) -> Iterator[Document]:
     mentions = defaultdict(list)
     for row in standoff_labels("unrest-en-status.tsv"):
         if row["status"] != "NOT_EVENT":
             mentions[row["document"]].append(row)
     for name in ("en-protest-news.jsonl", "en-globalvoices.jsonl"):
-        for document in read(data / "raw" / name):
+        for document in read(data / "raw" / name, encoding=encoding):
             for row in mentions[str(document.id)]:
                 start, end = int(row["start"]), int(row["end"])
                 status = row["status"] if row["status"] in STATUSES else None

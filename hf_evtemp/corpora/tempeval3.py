@@ -6,15 +6,15 @@ from pathlib import Path
 from ..document import Document
 from ..formats import read
 from ..formats.event_times import read_event_times, read_timebank_dense
-from .corpus import Corpus
+from .corpus import Corpus, files
 
 _CREDIT = "TempEval-3 (UzZaman et al. 2013)"
 
 
-def read_gold(data: Path) -> Iterator[Document]:
+def read_gold(data: Path, encoding: str | None = None) -> Iterator[Document]:
     """All 256 documents. TimeBank-Dense and then EventTime give a status where TimeML gives none."""
     folder = data / "tempeval3"
-    documents = list(read(folder / "TBAQ-cleaned" / "TimeBank"))
+    documents = list(read(folder / "TBAQ-cleaned" / "TimeBank", encoding=encoding))
     dates = {str(document.id): document.extra["date"] for document in documents}
     statuses = read_event_times(folder / "event-times_normalized.tab", dates)
     statuses |= read_timebank_dense(folder / "TimebankDense.T3.txt")
@@ -22,25 +22,25 @@ def read_gold(data: Path) -> Iterator[Document]:
         for event in document.events:
             event.status = event.status or statuses.get((str(document.id), event.extra["id"]))
         yield document
-    for document in read(folder / "TBAQ-cleaned" / "AQUAINT"):
+    for document in read(folder / "TBAQ-cleaned" / "AQUAINT", encoding=encoding):
         for event in document.events:
             event.negated = None  # corrupt in this release: nearly half are NEG, "said" among them
         yield document
 
 
-def _read_train(data: Path) -> Iterator[Document]:
+def _read_train(data: Path, encoding: str | None = None) -> Iterator[Document]:
     quoted_by_torque_dev = set((data / "tempeval3" / "in-torque-dev.txt").read_text(encoding="utf-8").split())
-    return (document for document in read_gold(data) if document.id not in quoted_by_torque_dev)
+    return (document for document in read_gold(data, encoding) if document.id not in quoted_by_torque_dev)
 
 
-def _read_silver_text(data: Path) -> Iterator[Document]:
-    for document in read(data / "tempeval3" / "TE3-Silver-data"):
+def _read_silver_text(data: Path, encoding: str | None = None) -> Iterator[Document]:
+    for document in read(data / "tempeval3" / "TE3-Silver-data", encoding=encoding):
         yield Document(document.id, document.text, exhaustive=False)
 
 
 GOLD = Corpus(
     lang="en",
     credit=f"{_CREDIT}; TimeBank-Dense (Cassidy et al. 2014); EventTime (Reimers et al. 2016)",
-    splits={"train": _read_train, "test": lambda data: read(data / "tempeval3" / "te3-platinum")},
+    splits={"train": _read_train, "test": files("tempeval3/te3-platinum")},
 )
 SILVER_TEXT = Corpus(lang="en", credit=f"{_CREDIT}, silver set, text only", splits={"train": _read_silver_text})

@@ -8,7 +8,7 @@ from ..document import Document, Event, Span
 _CLOSES = re.compile(r"[.,;:!?%)\]}»”…]+|''|['’](?:s|re|ve|ll|d|m)?|n['’]t", re.IGNORECASE)
 _OPENS = re.compile(r"[(\[{«“¿¡$£]|``?")
 # Only an elision ends in a consonant and an apostrophe; an English plural possessive ends in s'.
-_ELIDED = re.compile(r"(?:.*[^\Waeiousàèéìòù\d]|s)['’]", re.IGNORECASE)
+ELIDED = re.compile(r"(?:.*[^\Waeiousàèéìòù\d]|s)['’]", re.IGNORECASE)
 _ENDS_SENTENCE = re.compile(r"[.!?…][\"'»”)]*$")
 
 
@@ -26,7 +26,7 @@ def lay_out(identifier: str, sentences: Sequence[Sequence[str]]) -> tuple[Docume
                 continue
             quoted ^= token == '"'
             closes = _CLOSES.fullmatch(token) or (token == '"' and not quoted)
-            opens = _OPENS.fullmatch(token) or _ELIDED.fullmatch(token) or (token == '"' and quoted)
+            opens = _OPENS.fullmatch(token) or ELIDED.fullmatch(token) or (token == '"' and quoted)
             if closes and sentence_start is not None:
                 gap = ""
             start = length + len(gap)

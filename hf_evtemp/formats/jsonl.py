@@ -3,11 +3,14 @@
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from ..document import Document
 from ..errors import InputError
+from .losses import Losses
 from .source import ReadOptions, located, read_lines, source_name
+
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Document]:
@@ -62,11 +65,9 @@ def _adopt_column(record: dict[str, Any], column: str, name: str, *, required: b
         record[name] = record.pop(matches[0])
 
 
-def write(documents: Iterable[Document], stream: TextIO) -> None:
-    encode = json.JSONEncoder(ensure_ascii=False).encode
-    for document in documents:
-        line = encode(document.to_dict())
-        # Python's splitlines() and some editors break lines at these, though JSON allows them raw.
-        for separator in "\u2028\u2029\x85":
-            line = line.replace(separator, f"\\u{ord(separator):04x}")
-        stream.write(line + "\n")
+def dumps(document: Document, lost: Losses) -> str:
+    line = _encode(document.to_dict())
+    # Python's splitlines() and some editors break lines at these, though JSON allows them raw.
+    for separator in "\u2028\u2029\x85":
+        line = line.replace(separator, f"\\u{ord(separator):04x}")
+    return line + "\n"

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from ..document import Document
 from ..errors import InputError
-from . import cat, jsonl, tempeval2, text, timeml, torque
-from .source import STDIN, ReadOptions, read_lines, read_text, read_xml
+from . import cat, conll, eventi_standoff, jsonl, tempeval2, text, timeml, torque
+from .source import STDIN, ReadOptions, read_lines, read_text
+from .xml import parse_xml
 
 logger = logging.getLogger(__name__)
 
@@ -18,8 +19,11 @@ _NOT_DATA = ("readme", "license", "licence")
 
 
 def _read_xml(path: Path, options: ReadOptions) -> Iterator[Document]:
-    root = read_xml(path)
-    if (reader := _XML_READERS.get(str(root.tag))) is None:
+    content = path.read_bytes()
+    standoff = eventi_standoff.is_standoff(content)
+    encoding = None if options.encoding == ReadOptions.encoding else options.encoding
+    root = parse_xml(eventi_standoff.escape_ampersands(content) if standoff else content, path, encoding)
+    if (reader := eventi_standoff.from_tree if standoff else _XML_READERS.get(str(root.tag))) is None:
         raise InputError(path, root.sourceline, f"<{root.tag!s}> is the root of neither TimeML nor CAT XML")
     yield reader(root, path)
 
@@ -60,6 +64,9 @@ _READERS: dict[str, Callable[[Path, ReadOptions], Iterator[Document]]] = {
     ".json": _read_json,
     ".tml": _read_xml,
     ".xml": _read_xml,
+    ".conll": conll.read,
+    ".bio": conll.read,
+    ".iob": conll.read,
 }
 
 
@@ -99,7 +106,7 @@ def _read_folder(folder: Path, options: ReadOptions) -> Iterator[Document]:
     for path in readable:
         reader = tempeval2.read if path.is_dir() else _READERS[path.suffix.lower()]
         for document in reader(path, options):
-            if reader is text.read:  # the same file name may stand in several subfolders
+            if reader is text.read:  # one file name may stand in several subfolders
                 document.id = path.relative_to(folder).with_suffix("").as_posix()
             yield document
 

@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from lxml import etree
-
 from ..errors import EvtempError, InputError
 
 STDIN = Path("-")
@@ -45,14 +43,6 @@ def read_lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
 
 def read_text(path: Path, encoding: str) -> str:
     return "".join(line for _, line in read_lines(path, encoding))
-
-
-def read_xml(path: Path) -> etree._Element:
-    parser = etree.XMLParser(resolve_entities="internal", remove_comments=True, remove_pis=True)
-    try:
-        return etree.fromstring(path.read_bytes(), parser)
-    except etree.XMLSyntaxError as error:
-        raise InputError(path, error.lineno, f"not well-formed XML: {error.msg}") from None
 
 
 @contextmanager

@@ -1,15 +1,16 @@
 """TempEval-2 tables (Verhagen et al. 2010), read as ordinary text."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..document import EVENT_CLASSES, Document, Event, Span, parse_label
 from ..errors import InputError
+from .attributes import parse_polarity, parse_pos
 from .detokenize import event_on_tokens, lay_out
 from .source import ReadOptions, located, read_lines
 from .tempeval2_spelling import restore_spelling
-from .timeml import parse_polarity
 
 TOKEN_TABLE = "base-segmentation.tab"
 
@@ -40,6 +41,11 @@ def read(folder: Path, options: ReadOptions) -> Iterator[Document]:
             if relation.lower() not in _RELATIONS:
                 raise ValueError(f"unknown relation {relation!r}; expected one of {', '.join(_RELATIONS)}")
             _find(events, name, event_id).status = _STATUS_OF_RELATION.get(relation.lower())
+
+    by_start = {(name, event.start): event for (name, _), event in events.items()}
+    for _, (name, sentence, position, category) in _rows(folder / "lex-categories.tab", options, 4):
+        if (span := spans.get((name, sentence, position))) and (name, span[0]) in by_start:
+            by_start[name, span[0]].extra["pos"] = parse_pos(category)
     yield from documents.values()
 
 
@@ -65,6 +71,12 @@ def _read_tokens(folder: Path, options: ReadOptions) -> tuple[dict[str, Document
         document, token_spans = lay_out(name, [list(sentence.values()) for sentence in sentences.values()])
         document.lang, document.origin = lang, f"{folder} ({name})"
         document.exhaustive = (folder / "event-extents.tab").exists()
+        # A phrase that was one token, "per-cento", is words again.
+        document.token_spans = [
+            (start + word.start(), start + word.end())
+            for start, end in document.token_spans or ()
+            for word in re.finditer(r"\S+", document.text[start:end])
+        ]
         documents[name] = document
         keys = [(name, number, position) for number, sentence in sentences.items() for position in sentence]
         spans |= {key: span for key, span in zip(keys, token_spans, strict=True) if span}

@@ -1,9 +1,10 @@
-"""Plain text: one file is one document."""
+"""Text files: one file is one document."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..document import Document
+from . import eventstatus
 from .source import ReadOptions, read_lines, source_name
 
 
@@ -11,5 +12,8 @@ def read(path: Path, options: ReadOptions) -> Iterator[Document]:
     yield from_lines(read_lines(path, options.encoding), path)
 
 
-def from_lines(lines: Iterable[tuple[int, str]], path: Path) -> Document:
-    return Document(source_name(path), "".join(line for _, line in lines), exhaustive=False, origin=str(path))
+def from_lines(numbered: Iterable[tuple[int, str]], path: Path) -> Document:
+    lines = [line for _, line in numbered]
+    if eventstatus.is_eventstatus(lines):
+        return eventstatus.from_lines(lines, path)
+    return Document(source_name(path), "".join(lines), exhaustive=False, origin=str(path))

@@ -3,15 +3,15 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Collection
 from pathlib import Path
-from typing import TypeVar
 
 from lxml import etree
 
 from ..document import EVENT_CLASSES, Document, Event, parse_label
-from ..errors import EvtempError
+from .attributes import agreed, parse_polarity, parse_pos
+from .losses import Losses, count_fields, flatten
 from .source import located
+from .xml import check_xml_characters, xml_text
 
 logger = logging.getLogger(__name__)
 
@@ -27,21 +27,6 @@ _STATUS_FROM_TIME = {
 }
 _UNKNOWN_DATE = "XXXX-XX-XX"
 _LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-
-_Label = TypeVar("_Label")
-
-
-def parse_polarity(value: str | None) -> bool | None:
-    """Whether a TimeML polarity means negated."""
-    polarity = parse_label(value, ("POS", "NEG", "UNDERSPECIFIED"), "polarity")
-    return {"POS": False, "NEG": True}.get(polarity or "")
-
-
-def agreed(labels: Collection[_Label | None]) -> _Label | None:
-    """The label on which all that give one agree; unknown where they conflict."""
-    given = set(labels) - {None}
-    return given.pop() if len(given) == 1 else None
 
 
 def from_tree(root: etree._Element, path: Path) -> Document:
@@ -91,7 +76,9 @@ def _read_inline(body: etree._Element, path: Path) -> tuple[str, list[Event]]:
 def _read_links(root: etree._Element, path: Path, events: list[Event], creation_times: set[str]) -> None:
     event_of_instance = {}
     polarities: dict[str | None, list[bool | None]] = defaultdict(list)
+    parts_of_speech = {}
     for instance in root.iter("MAKEINSTANCE"):
+        parts_of_speech[instance.get("eventID")] = parse_pos(instance.get("pos"))
         event_of_instance[instance.get("eiid")] = instance.get("eventID")
         with located(path, instance.sourceline):
             polarities[instance.get("eventID")].append(parse_polarity(instance.get("polarity")))
@@ -107,24 +94,16 @@ def _read_links(root: etree._Element, path: Path, events: list[Event], creation_
     for event in events:
         event.negated = agreed([event.negated, *polarities[event.extra["id"]]])
         event.status = agreed(statuses[event.extra["id"]])
+        if pos := parts_of_speech.get(event.extra["id"]):
+            event.extra["pos"] = pos
 
 
-def losses(document: Document) -> set[str]:
-    """What the document holds that TimeML cannot."""
-    lost = {f"the field {name!r}" for name in document.extra if name not in ("date", "title")}
-    if document.token_spans or document.sentence_spans:
-        lost.add("token and sentence spans")
-    for event in document.events:
-        lost |= {f"the event field {name!r}" for name in event.extra if name != "id"}
-        if event.score is not None or event.status_score is not None:
-            lost.add("scores")
-    return lost
-
-
-def dumps(document: Document) -> str:
+def dumps(document: Document, lost: Losses) -> str:
     date, title = document.extra.get("date"), document.extra.get("title")
-    if found := _NOT_IN_XML.search(f"{document.id}{document.text}{document.lang}{date}{title}"):
-        raise EvtempError(f"{document.place}: XML cannot hold the character U+{ord(found[0]):04X}; use JSONL")
+    check_xml_characters(document, document.text, date, title)
+    count_fields(document, lost, kept=("date", "title"), kept_on_events=("id", "pos"))
+    if document.token_spans or document.sentence_spans:
+        lost["token and sentence spans"] += 1
     root = etree.Element("TimeML")
     if document.lang:
         root.set(_LANG, document.lang)
@@ -137,7 +116,7 @@ def dumps(document: Document) -> str:
     if title is not None:
         etree.SubElement(root, "TITLE").text = str(title)
 
-    events = sorted(document.events, key=lambda event: event.start)
+    events = flatten(document.events, lost)
     ids = [str(event.extra.get("id")) for event in events]
     if len(set(ids)) < len(ids) or not all(re.fullmatch(r"e\d+", eid) for eid in ids):
         ids = [f"e{number}" for number in range(1, len(events) + 1)]
@@ -146,23 +125,19 @@ def dumps(document: Document) -> str:
         instance = etree.SubElement(root, "MAKEINSTANCE", eventID=eid, eiid=f"ei{eid[1:]}")
         if event.negated is not None:
             instance.set("polarity", "NEG" if event.negated else "POS")
+        if pos := parse_pos(event.extra.get("pos")):
+            instance.set("pos", pos)
     for eid, event in zip(ids, events, strict=True):
         if event.status:
             link = {"lid": f"l{eid[1:]}", "eventInstanceID": f"ei{eid[1:]}", "relatedToTime": "t0"}
             etree.SubElement(root, "TLINK", link, relType=_RELATION_OF_STATUS[event.status])
-    root.text = "\n"
-    for child in root:
-        child.tail = "\n"
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{etree.tostring(root, encoding="unicode")}\n'
+    return xml_text(root)
 
 
 def _write_inline(body: etree._Element, document: Document, events: list[Event], ids: list[str]) -> None:
     next_starts = [event.start for event in events] + [len(document.text)]
     body.text = document.text[: next_starts[0]]
     for eid, event, next_start in zip(ids, events, next_starts[1:], strict=True):
-        if event.parts or event.end > next_start:
-            kind = "discontinuous" if event.parts else "overlapping"
-            raise EvtempError(f"{document.place}: TimeML cannot hold the {kind} event at {event.start}; use JSONL")
         element = etree.SubElement(body, "EVENT", eid=eid)
         if event.event_class:
             element.set("class", event.event_class)

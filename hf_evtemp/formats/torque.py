@@ -8,8 +8,8 @@ from typing import Any
 
 from ..document import Document, Span
 from ..errors import InputError
+from .attributes import agreed
 from .source import located
-from .timeml import agreed
 
 _STATUS_OF_QUESTION = {
     "What events have already finished?": "PAST",

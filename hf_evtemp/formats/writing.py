@@ -5,61 +5,60 @@ import os
 import re
 import shutil
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import TextIO
 
 from ..document import Document
 from ..errors import EvtempError
-from . import jsonl, timeml
+from . import cat, conll, jsonl, timeml
+from .losses import Losses
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class _FileFormat:
-    """A format that holds one document a file."""
-
+class _Format:
     title: str
-    suffix: str
-    dumps: Callable[[Document], str]
-    losses: Callable[[Document], set[str]]
+    suffixes: tuple[str, ...]
+    dumps: Callable[[Document, Losses], str]
+    one_document: bool = False  # a file
 
 
-_STREAM_FORMATS: dict[str, Callable[[Iterable[Document], TextIO], None]] = {"jsonl": jsonl.write}
-_FILE_FORMATS = {"timeml": _FileFormat("TimeML", ".tml", timeml.dumps, timeml.losses)}
-_FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".tml": "timeml", ".xml": "timeml"}
-
-FORMATS = (*_STREAM_FORMATS, *_FILE_FORMATS)
+_FORMATS = {
+    "jsonl": _Format("JSONL", (".jsonl", ".ndjson", ".json"), jsonl.dumps),
+    "timeml": _Format("TimeML", (".tml",), timeml.dumps, one_document=True),
+    "cat": _Format("CAT XML", (".xml",), cat.dumps, one_document=True),
+    "conll": _Format("CoNLL", (".conll", ".bio", ".iob"), conll.dumps),
+}
+FORMATS = tuple(_FORMATS)
 
 
 def write(documents: Iterable[Document], path: str | PathLike[str], *, format: str | None = None) -> None:
-    """Write a file, or for TimeML and a path with no suffix, a folder with a file for each document."""
+    """Write a file. For TimeML and CAT XML, a path with no suffix is a folder with a file for each document."""
     target = Path(path)
-    format = format or _FORMAT_OF_SUFFIX.get(target.suffix.lower())
-    if format not in FORMATS:
-        raise EvtempError(f"{target}: end the name in .jsonl or .tml, or give --format {'|'.join(FORMATS)}")
-    if format in _FILE_FORMATS and (target.is_dir() or not (target.suffix or target.exists())):
-        _write_folder(documents, target, _FILE_FORMATS[format])
+    format = format or next((name for name, f in _FORMATS.items() if target.suffix.lower() in f.suffixes), None)
+    if format is None or format not in _FORMATS:
+        suffixes = ", ".join(known.suffixes[0] for known in _FORMATS.values())
+        raise EvtempError(f"{target}: end the name in {suffixes}, or give --format {'|'.join(FORMATS)}")
+    if _FORMATS[format].one_document and (target.is_dir() or not (target.suffix or target.exists())):
+        _write_folder(documents, target, _FORMATS[format])
     else:
         with open_output(target) as stream:
             write_stream(documents, stream, format)
 
 
 def write_stream(documents: Iterable[Document], stream: TextIO, format: str) -> None:
-    if format in _STREAM_FORMATS:
-        _STREAM_FORMATS[format](documents, stream)
-        return
-    file_format = _FILE_FORMATS[format]
-    content = ""
-    for _, dumped in _dump_each(documents, file_format):
-        if content:
-            raise EvtempError(f"{file_format.title} holds one document a file: give a folder with -o")
-        content = dumped
-    stream.write(content)
+    if _FORMATS[format].one_document:
+        documents = list(islice(documents, 2))
+        if len(documents) != 1:
+            raise EvtempError(f"{_FORMATS[format].title} holds exactly one document a file: give a folder with -o")
+    stream.writelines(dumped for _, dumped in _dump_each(documents, _FORMATS[format]))
 
 
 @contextmanager
@@ -92,23 +91,31 @@ def _staging(folder: Path) -> Iterator[Path]:
         yield Path(staging)
 
 
-def _write_folder(documents: Iterable[Document], folder: Path, file_format: _FileFormat) -> None:
+def _write_folder(documents: Iterable[Document], folder: Path, format: _Format) -> None:
     with _staging(folder) as staging:
-        copies: dict[str, int] = {}
-        for document, dumped in _dump_each(documents, file_format):
-            stem = re.sub(r"[^\w.-]+", "_", str(document.id)).strip(".")[:60] or "document"
-            copy = copies[stem.lower()] = copies.get(stem.lower(), 0) + 1
-            name = f"{stem}~{copy}" if copy > 1 else stem
-            with _open_text(staging / (name + file_format.suffix)) as stream:
+        copies: Counter[str] = Counter()
+        for document, dumped in _dump_each(documents, format):
+            stem = _file_stem(document, format)
+            copies[stem.lower()] += 1
+            name = stem if copies[stem.lower()] == 1 else f"{stem}~{copies[stem.lower()]}"
+            with _open_text(staging / (name + format.suffixes[0])) as stream:
                 stream.write(dumped)
         for path in staging.iterdir():
             os.replace(path, folder / path.name)
 
 
-def _dump_each(documents: Iterable[Document], file_format: _FileFormat) -> Iterator[tuple[Document, str]]:
-    lost: set[str] = set()
+def _file_stem(document: Document, format: _Format) -> str:
+    # Official scorers pair gold and system files by name.
+    source = Path(document.origin or "")
+    name = source.stem if source.suffix in format.suffixes else str(document.id)
+    safe = re.sub(r'[\x00-\x1f/\\:*?"<>|~]+', "_", name).strip(". ")
+    return safe.encode(errors="replace")[:200].decode(errors="ignore") or "document"
+
+
+def _dump_each(documents: Iterable[Document], format: _Format) -> Iterator[tuple[Document, str]]:
+    lost: Losses = Counter()
     for document in documents:
-        lost |= file_format.losses(document)
-        yield document, file_format.dumps(document)
+        yield document, format.dumps(document, lost)
     if lost:
-        logger.warning("%s has no place for %s; JSONL keeps everything", file_format.title, ", ".join(sorted(lost)))
+        counted = ", ".join(f"{what} ({count})" for what, count in sorted(lost.items()))
+        logger.warning("%s cannot hold, and so lacks: %s. JSONL keeps everything", format.title, counted)

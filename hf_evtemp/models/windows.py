@@ -26,9 +26,8 @@ class Window(NamedTuple):
 
 def split_windows(text: str, words: Words, *, pack_words: int) -> list[Window]:
     """Whole sentences of one paragraph, together up to `pack_words` words; 0 gives a sentence each."""
-    breaks = words.starts.searchsorted([match.end() for match in _BLANK_LINE.finditer(text)]).tolist()
     windows: list[Window] = []
-    for start, paragraph_end in pairwise(sorted({0, *breaks, len(words.forms)})):
+    for start, paragraph_end in _paragraph_bounds(text, words):
         end = start
         if paragraph_end - start > pack_words:
             for sentence_end in [*_sentence_starts(words.forms, start, paragraph_end), paragraph_end]:
@@ -38,6 +37,17 @@ def split_windows(text: str, words: Words, *, pack_words: int) -> list[Window]:
                 end = sentence_end
         windows += _cut(start, paragraph_end)
     return windows
+
+
+def sentence_bounds(text: str, words: Words) -> list[tuple[int, int]]:
+    """The first and the exclusive last word of each sentence."""
+    paragraphs = _paragraph_bounds(text, words)
+    return [pair for a, b in paragraphs for pair in pairwise([a, *_sentence_starts(words.forms, a, b), b])]
+
+
+def _paragraph_bounds(text: str, words: Words) -> list[tuple[int, int]]:
+    breaks = words.starts.searchsorted([match.end() for match in _BLANK_LINE.finditer(text)]).tolist()
+    return list(pairwise(sorted({0, *breaks, len(words.forms)})))
 
 
 def _sentence_starts(forms: list[str], start: int, end: int) -> list[int]:

@@ -1,5 +1,6 @@
 """The measures of EVENTI, TempEval-3 and EventStatus."""
 
-from .report import Report, score, score_tagger
+from .evaluation import score, score_tagger
+from .report import Report
 
 __all__ = ["Report", "score", "score_tagger"]

@@ -1,4 +1,4 @@
-"""Score predictions, or a tagger, against gold documents."""
+"""All the scores of one system, as a record."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
@@ -21,18 +21,6 @@ LABEL_OF: dict[str, Callable[[Event], str | None]] = {
     "status": lambda event: event.status,
     "negation": lambda event: None if event.negated is None else NEGATION_LABELS[not event.negated],
 }
-
-
-def score(gold: Iterable[Document], predicted: Iterable[Document], *, rule: str = "eventi") -> Report:
-    """Score predictions, paired with the gold documents by id. A section without labels is None."""
-    documents = list(gold)
-    paired = pair_by_id(documents, predicted)
-    return build_report(documents, paired, paired, rule=rule)
-
-
-def score_tagger(gold: Iterable[Document], tagger: "Tagger", *, rule: str = "eventi") -> Report:
-    documents = list(gold)
-    return build_report(documents, *predict(documents, tagger), rule=rule)
 
 
 def predict(

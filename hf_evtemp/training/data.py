@@ -77,12 +77,15 @@ def is_held_out(document: Document, share: float) -> bool:
 def load_source(settings: DataSettings, data_dir: Path) -> Source:
     """Reads every document now, so that a bad label stops the run before its first step."""
     if settings.corpus:
-        documents = _prepare(read_corpus(settings.corpus, data_dir), settings)
+        documents = _prepare(read_corpus(settings.corpus, data_dir, encoding=settings.encoding), settings)
     else:
         documents = _prepare(read(data_dir / str(settings.path), encoding=settings.encoding), settings)
     name = settings.corpus or Path(str(settings.path)).name
     if settings.validation_path:
         validation = _prepare(read(data_dir / settings.validation_path, encoding=settings.encoding), settings)
+        return Source(name, settings, documents, validation)
+    if settings.corpus and "dev" in CORPORA[settings.corpus].splits and settings.validation_share:
+        validation = _prepare(read_corpus(settings.corpus, data_dir, "dev", encoding=settings.encoding), settings)
         return Source(name, settings, documents, validation)
     share = settings.validation_share
     train = [document for document in documents if not is_held_out(document, share)]

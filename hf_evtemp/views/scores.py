@@ -8,7 +8,9 @@ from rich.console import Console
 from rich.table import Table
 
 from ..scoring import Report
+from ..scoring.evaluation import Evaluation
 from ..scoring.measures import NO_EVENT
+from .events import in_context, printable
 
 _VIEWS = (("", "gold spans"), ("_end_to_end", "end to end"))
 
@@ -28,11 +30,31 @@ def print_tables(tables: Iterable[Table | str], stream: TextIO) -> None:
     for number, table in enumerate(tables):
         if number:
             console.print()
-        console.print(table)
+        console.print(table, soft_wrap=isinstance(table, str))
 
 
 def print_report(report: Report, stream: TextIO) -> None:
     print_tables(_tables(report), stream)
+
+
+def print_evaluations(names: Sequence[str], evaluations: Sequence[Evaluation], stream: TextIO, *, errors: bool) -> None:
+    tables: list[Table | str] = []
+    for name, evaluation in zip(names, evaluations, strict=True):
+        tables += [f"== {printable(name)} =="] * (len(names) > 1)
+        tables += _tables(evaluation.report())
+        tables += _error_lists(evaluation) if errors else ()
+    if len(evaluations) == 2:
+        tests = evaluations[0].significance(evaluations[1]).items()
+        rows = [(label, test["only_first"], test["only_second"], f"{test['p_value']:.2g}") for label, test in tests]
+        tables.append(make_table(("McNemar's test", "only the first is right", "only the second", "p"), rows))
+    print_tables(tables, stream)
+
+
+def _error_lists(evaluation: Evaluation) -> Iterator[str]:
+    for label, groups in evaluation.errors().items():
+        for (gold, predicted), group in groups.items():
+            lines = [f"  {''.join(in_context(d.text, event, 120)):<120}  {printable(str(d.id))}" for d, event in group]
+            yield "\n".join([f"{label}: gold {gold}, predicted {predicted} ({len(group)})", *lines])
 
 
 def _tables(report: Report) -> Iterator[Table | str]:
@@ -40,6 +62,9 @@ def _tables(report: Report) -> Iterator[Table | str]:
     if report["strict"]:
         rows = [(name, *_prf(report[name]), report[name]["f1_class"]) for name in ("strict", "relaxed")]
         yield make_table(("Extent", "P", "R", "F1", "gold", "F1-class"), rows)
+    if by_pos := report.get("recall_by_pos"):
+        rows = [(printable(pos), scores["recall"], scores["gold"]) for pos, scores in by_pos.items()]
+        yield make_table(("Part of speech", "R", "gold"), rows)
     for suffix, view in _VIEWS:
         if status := report[f"status{suffix}"]:
             rows = [(label, *_prf(scores)) for label, scores in status["labels"].items()]

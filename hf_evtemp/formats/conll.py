@@ -1,0 +1,116 @@
+"""CoNLL columns: a token a line, a blank line after each sentence, and the BIO tag last."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ..document import EVENT_CLASSES, STATUSES, Document, parse_label
+from ..errors import InputError
+from ..scoring.bio import bio_spans
+from .detokenize import event_on_tokens, lay_out
+from .losses import Losses, count_fields, flatten
+from .source import ReadOptions, located, read_lines, source_name
+from .tokens import Tokens
+
+_DOCUMENT_START = "-DOCSTART-"
+_UNKNOWN = "_"
+_ANY_CLASS = "EVENT"
+_TAG = re.compile(r"O|([BI])(?:[-_](.*))?", re.IGNORECASE)
+_POLARITIES = {"NEG": True, "POS": False}
+
+
+class _Row(NamedTuple):
+    cells: list[str]
+    prefix: str  # B, I or O
+    event_class: str | None
+
+
+@dataclass
+class _Block:
+    """One document's lines."""
+
+    id: str
+    line: int
+    lang: str | None = None
+    sentences: list[list[_Row]] = field(default_factory=lambda: [[]])
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Document]:
+    block: _Block | None = None
+    count = 0
+    for number, line in read_lines(path, options.encoding):
+        cells = [cell.strip() for cell in line.strip().split("\t" if "\t" in line else None)]
+        if cells[:1] == [_DOCUMENT_START]:
+            if block:
+                yield _to_document(block, path)
+            count += 1
+            ours = len(cells) == 4 and cells[1] != "-X-" and "\t" in line
+            lang = cells[2] if ours and cells[2] != _UNKNOWN else None
+            block = _Block(cells[1] if ours else f"{source_name(path)}-{count}", number, lang)
+        elif not line.strip():
+            if block and block.sentences[-1]:
+                block.sentences.append([])
+        elif len(cells) > 1 and (tag := _TAG.fullmatch(cells[-1])):
+            block = block or _Block(source_name(path), number)
+            with located(path, number):
+                name = None if (tag[2] or "").upper() == _ANY_CLASS else parse_label(tag[2], EVENT_CLASSES, "class")
+            block.sentences[-1].append(_Row(cells[:-1], (tag[1] or "O").upper(), name))
+        elif not line.startswith("#"):
+            raise InputError(path, number, f"expected a token and, last, a tag such as O or B-STATE, not {cells[-1]!r}")
+    if block:
+        yield _to_document(block, path)
+
+
+def _to_document(block: _Block, path: Path) -> Document:
+    sentences = [sentence for sentence in block.sentences if sentence]
+    numbered = all(len(row.cells) > 1 and row.cells[0].isdecimal() for sentence in sentences for row in sentence)
+    document, spans = lay_out(block.id, [[row.cells[numbered] for row in sentence] for sentence in sentences])
+    document.lang, document.origin = block.lang, f"{path}:{block.line}"
+    rows = [row for sentence in sentences for row in sentence]
+    continues = [
+        position > 0 and row.prefix == "I" and row.event_class == sentence[position - 1].event_class
+        for sentence in sentences
+        for position, row in enumerate(sentence)
+    ]
+    starts, ends = bio_spans(np.array([row.prefix != "O" for row in rows], bool), np.array(continues, bool))
+    for start, end in zip(starts, ends, strict=True):
+        if not (tokens := [span for span in spans[start:end] if span]):
+            raise InputError(path, block.line, "an event of this document stands on an empty token")
+        event = event_on_tokens(document.text, tokens)
+        event.event_class = rows[start].event_class
+        if len(cells := rows[start].cells) == 3:
+            event.status, event.negated = cells[1] if cells[1] in STATUSES else None, _POLARITIES.get(cells[2])
+        document.events.append(event)
+    return document
+
+
+def dumps(document: Document, lost: Losses) -> str:
+    """Token, status, polarity and tag, between tabs."""
+    count_fields(document, lost, kept=(), kept_on_events=())
+    if not document.exhaustive:
+        lost["the mark that a document is only partly labelled"] += 1
+    tokens = Tokens(document, lost)
+    labels = [f"{_UNKNOWN}\t{_UNKNOWN}\tO"] * len(tokens.forms)
+    firsts = {sentence.start for sentence in tokens.sentences}
+    taken = -1
+    for event in flatten(document.events, lost):
+        if not (indices := tokens.of(event)):
+            continue
+        if indices[0] <= taken:
+            lost["events that overlap an earlier one"] += 1
+            continue
+        taken = indices[-1]
+        firsts -= set(indices[1:])  # a sentence break would cut the event in two
+        polarity = _UNKNOWN if event.negated is None else "NEG" if event.negated else "POS"
+        for index in indices:
+            tag = f"{'B' if index == indices[0] else 'I'}-{event.event_class or _ANY_CLASS}"
+            labels[index] = f"{event.status or _UNKNOWN}\t{polarity}\t{tag}"
+    name = " ".join(str(document.id).split()) or _UNKNOWN
+    lines = [f"{_DOCUMENT_START}\t{name}\t{''.join((document.lang or '').split()) or _UNKNOWN}\tO"]
+    for index, (form, label) in enumerate(zip(tokens.forms, labels, strict=True)):
+        lines += [""] * (index in firsts) + [f"{form}\t{label}"]
+    return "\n".join(lines) + "\n\n"

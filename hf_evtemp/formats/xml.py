@@ -1,0 +1,35 @@
+"""Parsing and printing, for the XML formats."""
+
+import re
+from pathlib import Path
+
+from lxml import etree
+
+from ..document import Document
+from ..errors import EvtempError, InputError
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def parse_xml(content: bytes, path: Path, encoding: str | None) -> etree._Element:
+    """`encoding` overrides the file's own declaration. Entities that point outside the file are refused."""
+    try:
+        parser = etree.XMLParser(encoding=encoding, resolve_entities="internal", remove_comments=True, remove_pis=True)
+        return etree.fromstring(content, parser)
+    except LookupError:
+        raise EvtempError(f"unknown encoding {encoding!r}") from None
+    except etree.XMLSyntaxError as error:
+        raise InputError(path, error.lineno, f"not well-formed XML: {error.msg}") from None
+
+
+def xml_text(root: etree._Element) -> str:
+    """The file, with each child of the root on a line of its own."""
+    root.text = "\n"
+    for child in root:
+        child.tail = "\n"
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{etree.tostring(root, encoding="unicode")}\n'
+
+
+def check_xml_characters(document: Document, *values: object) -> None:
+    if found := _NOT_IN_XML.search("".join(map(str, (document.id, document.lang, *values)))):
+        raise EvtempError(f"{document.place}: XML cannot hold the character U+{ord(found[0]):04X}; use JSONL")
