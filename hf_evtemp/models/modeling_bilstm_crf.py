@@ -1,0 +1,120 @@
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from transformers import PreTrainedModel, initialization
+from transformers.utils import ModelOutput
+
+from .configuration_bilstm_crf import BiLstmCrfConfig
+from .crf import BioCrf
+from .reversal import reversal
+from .variational_lstm import VariationalBiLstm
+from .word_features import CASINGS, PAD_ID
+
+
+@dataclass
+class BiLstmCrfOutput(ModelOutput):
+    """Tags are in the order of `config.tag_names`. With labels, only the loss and logits are computed."""
+
+    loss: Tensor | None = None
+    logits: Tensor | None = None  # [batch, words, tags]: the CRF's emission scores
+    probabilities: Tensor | None = None  # [batch, words, tags]: its marginals
+    tags: Tensor | None = None  # [batch, words]: its best path
+
+
+class CharacterCnn(nn.Module):
+    """A convolution over a word's characters, then each filter's maximum (Ma and Hovy 2016)."""
+
+    def __init__(self, config: BiLstmCrfConfig) -> None:
+        super().__init__()
+        self.width = config.character_width
+        self.embeddings = nn.Embedding(config.alphabet_size, config.character_size)  # padding marks a word's edges
+        self.filters = nn.Linear(self.width * config.character_size, config.character_filters)
+
+    def forward(self, character_ids: Tensor) -> Tensor:
+        """[words, characters] to [words, filters]. Most positions are padding, and are not computed."""
+        word, position = (character_ids != PAD_ID).nonzero(as_tuple=True)
+        padded = nn.functional.pad(character_ids, ((self.width - 1) // 2, self.width // 2), value=PAD_ID)
+        windows = padded.unfold(1, self.width, 1)[word, position]  # [characters in all, width]
+        responses = self.filters(self.embeddings(windows).flatten(1)).to(self.filters.weight.dtype)
+        pooled = responses.new_zeros((len(character_ids), responses.size(1)))
+        return pooled.scatter_reduce(0, word.unsqueeze(1).expand_as(responses), responses, "amax", include_self=False)
+
+
+class BiLstmCrfModel(PreTrainedModel):
+    """Detects and classifies events in one step.
+
+    Caselli (2018), "Italian Event Detection Goes Deep Learning", on the network of Reimers and Gurevych (2017).
+    """
+
+    config_class = BiLstmCrfConfig
+    base_model_prefix = "bilstm_crf"
+
+    def __init__(self, config: BiLstmCrfConfig) -> None:
+        super().__init__(config)
+        self.vectors = nn.Embedding(config.vocab_size, config.embedding_size, padding_idx=PAD_ID)
+        self.vectors.requires_grad_(not config.freeze_vectors)
+        self.characters = CharacterCnn(config)
+        first = config.embedding_size + len(CASINGS) + config.character_filters
+        self.layers = nn.ModuleList(
+            VariationalBiLstm(
+                size, config.hidden_size, dropout=config.dropout, recurrent_dropout=config.recurrent_dropout
+            )
+            for size in [first] + [2 * config.hidden_size] * (config.num_hidden_layers - 1)
+        )
+        self.crf = BioCrf(config.tag_classes)
+        self.emissions = nn.Linear(2 * config.hidden_size, self.crf.tags)
+        self.post_init()
+
+    def _init_weights(self, module: nn.Module) -> None:
+        """As in Keras, in which the paper's network is written."""
+        if isinstance(module, nn.Embedding):
+            bound = (3 / module.embedding_dim) ** 0.5
+            initialization.uniform_(module.weight, -bound, bound)
+        elif isinstance(module, nn.Linear):
+            initialization.xavier_uniform_(module.weight)
+            initialization.zeros_(module.bias)
+        elif isinstance(module, nn.LSTM):
+            to_gates, recurrent, bias, second_bias = module.parameters()
+            initialization.xavier_uniform_(to_gates)
+            initialization.orthogonal_(recurrent)
+            initialization.copy_(bias, (torch.arange(len(bias)) // module.hidden_size == 1).float())  # forget gate
+            initialization.zeros_(second_bias)
+        elif isinstance(module, BioCrf):
+            for scores in module.parameters():
+                initialization.zeros_(scores)
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        casing_ids: Tensor,
+        character_ids: Tensor,
+        labels: Tensor | None = None,
+        weights: Tensor | None = None,
+    ) -> BiLstmCrfOutput:
+        """The ids are as the tokenizer gives them.
+
+        `labels` are [batch, words, tags], true for each tag that a word may have: the B- tags of all classes for
+        an event of unknown class, and every tag for a word of which nothing is known. `weights` are [batch].
+        """
+        if not input_ids.size(1):  # only empty texts
+            empty = self.emissions.weight.new_zeros((len(input_ids), 0, self.crf.tags))
+            return BiLstmCrfOutput(logits=empty, probabilities=empty, tags=input_ids)
+        mask = input_ids.T != PAD_ID  # [words, batch]
+        vectors = self.vectors(input_ids.T)
+        features = [
+            vectors.detach() if self.config.freeze_vectors else vectors,  # loading forgets requires_grad
+            nn.functional.one_hot(casing_ids.T, len(CASINGS)),
+            self.characters(character_ids.transpose(0, 1).flatten(0, 1)).unflatten(0, mask.shape),
+        ]
+        states, reverse = torch.cat(features, 2), reversal(mask)
+        for layer in self.layers:
+            states = layer(states, reverse)
+        with torch.autocast(states.device.type, enabled=False):
+            emissions = self.emissions(states.to(vectors.dtype))  # [words, batch, tags]
+            logits = emissions.transpose(0, 1)
+            if labels is None:
+                marginals, path = self.crf.marginals(emissions, mask), self.crf.viterbi(emissions, mask)
+                return BiLstmCrfOutput(logits=logits, probabilities=marginals.transpose(0, 1), tags=path.T)
+            losses = self.crf.loss(emissions, mask, labels.transpose(0, 1).bool())
+        return BiLstmCrfOutput(loss=(losses if weights is None else losses * weights).mean(), logits=logits)
