@@ -46,8 +46,9 @@ def read_paths(paths: Sequence[str], arguments: argparse.Namespace) -> Iterator[
 
 def refuse_overwriting(paths: Sequence[str], output: str | None) -> None:
     """An input's own labels, or its format, would be lost."""
-    if output and Path(output).exists() and any(Path(path).exists() and Path(path).samefile(output) for path in paths):
-        raise EvtempError(f"{output} is also an input; give another name with -o")
+    target = Path(output or "-").resolve()
+    if output and target.exists() and any(target.is_relative_to(Path(path).resolve()) for path in paths):
+        raise EvtempError(f"{output} is also an input, or in an input folder; give another name with -o")
 
 
 def open_text(output: str | None) -> AbstractContextManager[TextIO]:

@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ..document import Document
 from ..errors import EvtempError
@@ -52,4 +52,16 @@ def _read_input(arguments: argparse.Namespace) -> Iterable[Document]:
         return [Document("text", arguments.text)]
     if not arguments.paths and sys.stdin.isatty():
         raise EvtempError("nothing to tag: give a PATH, --text TEXT, or - to type it in")
-    return options.read_paths(arguments.paths or ["-"], arguments)
+    documents = options.read_paths(arguments.paths or ["-"], arguments)
+    return _with_spans(documents) if arguments.given_spans else documents
+
+
+def _with_spans(documents: Iterable[Document]) -> Iterator[Document]:
+    """Input that has no place for spans at all is a mistake; a document with none of its own is not."""
+    first, has_events = None, False
+    for document in documents:
+        first = first or document
+        has_events = has_events or document.exhaustive or bool(document.events)
+        yield document
+    if first and not has_events:
+        raise EvtempError(f"{first.place}: it has no 'events' for --given-spans to label, and nor has the rest")

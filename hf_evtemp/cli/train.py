@@ -13,6 +13,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ..training.kinds import train
+    from ..training import train
 
     logger.info("results are in %s", train(arguments.recipe, data=arguments.data, output=arguments.output))

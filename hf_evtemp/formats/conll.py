@@ -28,6 +28,11 @@ class _Row(NamedTuple):
     prefix: str  # B, I or O
     event_class: str | None
 
+    def has_labels(self) -> bool:
+        """Whether status and polarity stand between token and tag, as `dumps` writes them."""
+        cells = self.cells
+        return len(cells) == 3 and cells[1] in (*STATUSES, _UNKNOWN) and cells[2] in (*_POLARITIES, _UNKNOWN)
+
 
 @dataclass
 class _Block:
@@ -67,10 +72,10 @@ def read(path: Path, options: ReadOptions) -> Iterator[Document]:
 
 def _to_document(block: _Block, path: Path) -> Document:
     sentences = [sentence for sentence in block.sentences if sentence]
-    numbered = all(len(row.cells) > 1 and row.cells[0].isdecimal() for sentence in sentences for row in sentence)
+    rows = [row for sentence in sentences for row in sentence]
+    numbered = all(len(row.cells) > 1 and row.cells[0].isdecimal() and not row.has_labels() for row in rows)
     document, spans = lay_out(block.id, [[row.cells[numbered] for row in sentence] for sentence in sentences])
     document.lang, document.origin = block.lang, f"{path}:{block.line}"
-    rows = [row for sentence in sentences for row in sentence]
     continues = [
         position > 0 and row.prefix == "I" and row.event_class == sentence[position - 1].event_class
         for sentence in sentences
@@ -82,8 +87,9 @@ def _to_document(block: _Block, path: Path) -> Document:
             raise InputError(path, block.line, "an event of this document stands on an empty token")
         event = event_on_tokens(document.text, tokens)
         event.event_class = rows[start].event_class
-        if len(cells := rows[start].cells) == 3:
-            event.status, event.negated = cells[1] if cells[1] in STATUSES else None, _POLARITIES.get(cells[2])
+        if rows[start].has_labels():
+            _, status, polarity = rows[start].cells
+            event.status, event.negated = None if status == _UNKNOWN else status, _POLARITIES.get(polarity)
         document.events.append(event)
     return document
 

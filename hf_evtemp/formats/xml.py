@@ -19,7 +19,7 @@ def parse_xml(content: bytes, path: Path, encoding: str | None) -> etree._Elemen
     except LookupError:
         raise EvtempError(f"unknown encoding {encoding!r}") from None
     except etree.XMLSyntaxError as error:
-        raise InputError(path, error.lineno, f"not well-formed XML: {error.msg}") from None
+        raise InputError(path, error.lineno, f"not well-formed XML: {' '.join(error.msg.split())}") from None
 
 
 def xml_text(root: etree._Element) -> str:

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel
 
 from .configuration_joint import JointConfig
+from .reversal import reorder, reversal
 
 
 class BiLstmBackbone(nn.Module):
@@ -27,23 +28,12 @@ class BiLstmBackbone(nn.Module):
         states = self.norm((self.embeddings(ids) * self.slot_weights).sum(2))  # [words, batch, size]
         # Reversing each row within its own length keeps padding last in both directions. Unlike packed
         # sequences, that stays on the fused CPU kernel.
-        reverse = _reversal(ids[:, :, 0] != self.pad_id)
+        reverse = reversal(ids[:, :, 0] != self.pad_id)
         for layer, (ahead, behind) in enumerate(zip(self.forwards, self.backwards, strict=True)):
             inputs = self.dropout(states)
-            outputs = torch.cat([ahead(inputs)[0], _reorder(behind(_reorder(inputs, reverse))[0], reverse)], 2)
+            outputs = torch.cat([ahead(inputs)[0], reorder(behind(reorder(inputs, reverse))[0], reverse)], 2)
             states = outputs + states if layer else outputs
         return states.transpose(0, 1)
-
-
-def _reversal(mask: Tensor) -> Tensor:
-    """For a [words, batch] mask, the flat index of each word's mirror image in its row."""
-    steps = torch.arange(mask.size(0), device=mask.device).unsqueeze(1)
-    rows = torch.arange(mask.size(1), device=mask.device)
-    return torch.where(mask, mask.long().sum(0) - 1 - steps, steps) * mask.size(1) + rows
-
-
-def _reorder(states: Tensor, index: Tensor) -> Tensor:
-    return nn.functional.embedding(index, states.reshape(-1, states.size(2)))
 
 
 class EncoderBackbone(nn.Module):

@@ -11,7 +11,7 @@ from .words import normalize_word
 CASE_TOKENS = ("<capitalized>", "<upper>")
 
 _CACHED_WORDS = 200_000
-_LONGEST_WORD = 64  # characters; of a longer one only the two ends yield pieces that are kept
+_WORD_END = 32  # characters; only the two ends of a very long word yield pieces that are kept
 
 
 class WordEncoder:
@@ -35,24 +35,28 @@ class WordEncoder:
         if len(self._rows) > _CACHED_WORDS:
             self._rows = {}
         rows = self._rows
-        for form in set(forms).difference(rows):
-            rows[form] = np.array(self._encode_word(form), np.int32).tobytes()
+        if new := list(set(forms).difference(rows)):
+            rows.update(zip(new, map(np.ndarray.tobytes, self._encode_new(new)), strict=True))
         return np.frombuffer(b"".join(map(rows.__getitem__, forms)), np.int32).reshape(-1, self._width)
 
-    def _encode_word(self, form: str) -> list[int]:
-        if len(form) > _LONGEST_WORD:
-            form = form[: _LONGEST_WORD // 2] + form[-_LONGEST_WORD // 2 :]
-        word = normalize_word(form)
-        room = self._width - self._fold_case
-        spelling = word.lower() if self._fold_case else word
-        ids = self._tokenizer.encode(spelling, add_special_tokens=False).ids or [self.unk_id]
-        if len(ids) > room:
-            ids = [*ids[: room - 1], ids[-1]]
-        case = []
+    def _encode_new(self, forms: list[str]) -> np.ndarray:
+        words = [normalize_word(f if len(f) <= 2 * _WORD_END else f[:_WORD_END] + f[-_WORD_END:]) for f in forms]
+        spellings = list(map(str.lower, words)) if self._fold_case else words
+        encoding = self._tokenizer.encode(spellings, is_pretokenized=True, add_special_tokens=False)
+        pieces = np.array([*encoding.ids, self.pad_id], np.int32)
+        counts = np.bincount(np.array(encoding.word_ids, np.int64), minlength=len(words))[:, None]
+        ends = counts.cumsum(0)
+        slots = np.arange(self._width - self._fold_case)
+        positions = np.where(slots == slots[-1], ends - 1, ends - counts + slots)
+        rows = np.empty((len(words), self._width), np.int32)
+        rows[:, : len(slots)] = pieces[np.where(slots < counts, positions, -1)]
+        rows[rows[:, 0] == self.pad_id, 0] = self.unk_id
         if self._fold_case:
-            upper = len(word) > 1 and word.isupper()
-            case = [self.pad_id if word == spelling else self.case_ids[upper]]
-        return ids + [self.pad_id] * (room - len(ids)) + case
+            rows[:, -1] = [
+                self.pad_id if word == spelling else self.case_ids[len(word) > 1 and word.isupper()]
+                for word, spelling in zip(words, spellings, strict=True)
+            ]
+        return rows
 
 
 def pad_rows(rows: Sequence[np.ndarray], value: float) -> np.ndarray:

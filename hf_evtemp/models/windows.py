@@ -46,7 +46,8 @@ def sentence_bounds(text: str, words: Words) -> list[tuple[int, int]]:
 
 
 def _paragraph_bounds(text: str, words: Words) -> list[tuple[int, int]]:
-    breaks = words.starts.searchsorted([match.end() for match in _BLANK_LINE.finditer(text)]).tolist()
+    breaks = [match.end() for match in _BLANK_LINE.finditer(text)]
+    breaks = breaks and words.starts.searchsorted(breaks).tolist()
     return list(pairwise(sorted({0, *breaks, len(words.forms)})))
 
 

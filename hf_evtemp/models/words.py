@@ -89,6 +89,8 @@ def restore_accent(word: str) -> str:
 
 def normalize_word(form: str) -> str:
     """One spelling for all the ways to type a word."""
+    if form.isascii() and form.isalnum():
+        return form
     if form in _PUNCTUATION:
         return _PUNCTUATION[form]
     if len(form) > 1 and form[-1] == "'":

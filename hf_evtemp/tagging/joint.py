@@ -48,9 +48,9 @@ class JointEngine:
 def load_engine(folder: Path, config: Mapping[str, Any], *, device: str, workers: int | None) -> JointEngine:
     """ONNX Runtime where the folder has a graph, since it starts and runs faster; else torch."""
     if device == "cpu" and (folder / ONNX_GRAPH).exists():
-        from .onnx_network import OnnxNetwork, load_word_encoder
+        from .onnx_network import load_network
 
-        return JointEngine(OnnxNetwork(folder / ONNX_GRAPH, workers=workers), load_word_encoder(folder), config)
+        return JointEngine(*load_network(folder / ONNX_GRAPH, workers=workers), config)
 
     from .torch_network import TorchNetwork, load_pretrained
 

@@ -11,10 +11,18 @@ import onnxruntime
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
+from ..errors import InputError
 from ..models.pieces import WordEncoder
 
 
-def load_word_encoder(folder: Path) -> WordEncoder:
+def load_network(graph: Path, *, workers: int | None) -> tuple["OnnxNetwork", WordEncoder]:
+    try:
+        return OnnxNetwork(graph, workers=workers), _load_word_encoder(graph.parent)
+    except Exception as error:  # tokenizers and ONNX Runtime have no common error class
+        raise InputError(graph.parent, None, f"cannot load the model: {str(error).splitlines()[0]}") from None
+
+
+def _load_word_encoder(folder: Path) -> WordEncoder:
     settings = json.loads((folder / "tokenizer_config.json").read_bytes())
     return WordEncoder(Tokenizer.from_file(str(folder / "tokenizer.json")), settings)
 

@@ -20,6 +20,7 @@ from .recipe import Recipe
 
 RECORD = "training.json"
 WORK = "checkpoints"
+_MARK = "evtemp-run"  # in WORK: tells an unfinished run from a folder of the user's own
 
 
 class Run:
@@ -33,9 +34,12 @@ class Run:
         if self.finished:
             ours = json.loads((folder / RECORD).read_bytes()).get("fingerprint") == self.fingerprint
         else:
-            ours = self.work.is_dir() or not folder.exists() or not any(folder.iterdir())
+            ours = (self.work / _MARK).exists() or not folder.exists() or not any(folder.iterdir())
         if not ours:
             raise InputError(folder, None, "holds other files or another run's model; give an empty folder with -o")
+        if not self.finished:
+            self.work.mkdir(parents=True, exist_ok=True)
+            (self.work / _MARK).touch()
 
     def fit(self, task: Task[Any], settings: TrainingSettings) -> None:
         history = fit(task, settings, checkpoint=self.work / "state.pt", fingerprint=self.fingerprint)
@@ -45,6 +49,7 @@ class Run:
         """With `half`, weights are stored as float16; the config still loads them as float32."""
         weights = {k: w.half() if half and w.is_floating_point() else w for k, w in model.state_dict().items()}
         model.save_pretrained(self.folder, state_dict=weights)
+        shutil.copymode(self.folder / "config.json", self.folder / "model.safetensors")  # saved as owner-only
         tokenizer.save_pretrained(self.folder)
 
     def finish(self, results: Mapping[str, Any]) -> None:
