@@ -17,13 +17,14 @@ Network = Callable[[Iterable[np.ndarray]], Iterable[np.ndarray]]
 
 ONNX_GRAPH = "graph.onnx"
 
-_BATCH_WORDS = 2_048
+_BATCH_TOKENS = 2_048
 
 
 class JointEngine:
     def __init__(self, network: Network, encoder: WordEncoder, config: Mapping[str, Any]) -> None:
         self._network, self._encoder = network, encoder
         self._pack_words: int = config["pack_words"]
+        self._steps_through_pieces = bool(config["encoder_config"])
         self._decoder = JointDecoder(config)
 
     def find_events(self, documents: Sequence[Document]) -> list[list[Event]]:
@@ -37,7 +38,8 @@ class JointEngine:
     def probabilities(self, passage: Passage) -> np.ndarray:
         """[words, WIDTH] for all the passage's words."""
         ids = self._encoder.encode(passage.forms)
-        batches = list(passage.batches(_BATCH_WORDS))
+        pieces = (ids != self._encoder.pad_id).sum(1) if self._steps_through_pieces else None
+        batches = list(passage.batches(_BATCH_TOKENS, pieces))
         inputs = (np.where(b.present[:, :, None], ids[b.words], self._encoder.pad_id) for b in batches)
         probabilities = np.empty((len(ids), WIDTH), np.float32)
         for batch, output in zip(batches, self._network(inputs), strict=True):

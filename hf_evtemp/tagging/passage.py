@@ -33,14 +33,16 @@ class Passage:
         ]
         self.windows = np.array(windows, np.int64).reshape(-1, 4)  # as the fields of `Window`
 
-    def batches(self, batch_words: int) -> Iterator[Batch]:
-        """Windows of like length together, longest first."""
-        windows = self.windows[np.argsort(self.windows[:, 0] - self.windows[:, 1], kind="stable")]
-        while len(windows):
-            longest = windows[0, 1] - windows[0, 0]
-            group, windows = np.split(windows, [max(1, batch_words // longest)])
-            start, end, keep_start, keep_end = group.T[:, :, None]
-            words = start + np.arange(longest)
+    def batches(self, batch_tokens: int, tokens: np.ndarray | None = None) -> Iterator[Batch]:
+        """Windows of like length together, longest first. `tokens` is each word's length, by default 1."""
+        bounds = self.windows[:, :2] if tokens is None else np.append(0, tokens.cumsum())[self.windows[:, :2]]
+        lengths = bounds[:, 1] - bounds[:, 0]
+        order = np.argsort(-lengths, kind="stable")
+        while len(order):
+            size = max(1, batch_tokens // lengths[order[0]])
+            group, order = order[:size], order[size:]
+            start, end, keep_start, keep_end = self.windows[group].T[:, :, None]
+            words = start + np.arange((end - start).max())
             yield Batch(np.minimum(words, end - 1), words < end, (keep_start <= words) & (words < keep_end))
 
     def words_of(self, index: int, event: Event) -> list[int]:

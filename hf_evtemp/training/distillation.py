@@ -21,7 +21,7 @@ from ..tagging.passage import Passage
 from ..tagging.torch_network import TorchNetwork, load_pretrained
 from .data import DataSettings, Source, load_source, source_document
 from .kinds import train
-from .loop import autocast
+from .loop import has_bf16
 from .recipe import Recipe
 
 _SHARD_CHARACTERS = 200_000  # a killed run loses at most one shard's work
@@ -54,8 +54,7 @@ class Teacher:
         key = hashlib.sha256(repr((self._weights_digest, passage.forms, passage.windows.tolist())).encode())
         path = self.cache / f"{key.hexdigest()[:32]}.npy"
         if not path.exists():
-            with autocast(PartialState().device, "auto"):
-                probabilities = self._engine.probabilities(passage)
+            probabilities = self._engine.probabilities(passage)
             self.cache.mkdir(parents=True, exist_ok=True)
             partial = path.with_suffix(f".{os.getpid()}.npy")
             np.save(partial, probabilities.astype(np.float16))
@@ -71,6 +70,8 @@ class Teacher:
     def _engine(self) -> JointEngine:
         with torch.random.fork_rng():
             model, tokenizer = load_pretrained(self.folder, device=str(PartialState().device), workers=None)
+        if has_bf16(model.device) and model.config.encoder_config:
+            model.bfloat16()
         return JointEngine(TorchNetwork(model), tokenizer.word_encoder(), read_config(self.folder))
 
 

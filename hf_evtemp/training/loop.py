@@ -149,14 +149,18 @@ def make_batches(lengths: Sequence[int], settings: TrainingSettings, rng: np.ran
     return [batches[index] for index in rng.permutation(len(batches))]
 
 
+def has_bf16(device: torch.device) -> bool:
+    """Whether the hardware computes in bfloat16; emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    features = torch.cpu.get_capabilities()
+    return device.type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+
+
 def autocast(device: torch.device, precision: str) -> torch.autocast:
     """Mixed precision for one run. Accelerate's own setting is fixed for the life of a process."""
-    if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        features = torch.cpu.get_capabilities()
-        native = device.type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
-    return torch.autocast(device.type, torch.bfloat16, enabled=precision == "bf16" or (precision == "auto" and native))
+    enabled = precision == "bf16" or (precision == "auto" and has_bf16(device))
+    return torch.autocast(device.type, torch.bfloat16, enabled=enabled)
 
 
 def _make_optimizer(model: nn.Module, settings: TrainingSettings) -> torch.optim.Optimizer:
