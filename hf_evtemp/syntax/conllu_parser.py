@@ -30,9 +30,7 @@ class ConlluParser:
             raise EvtempError(f"{path} holds no sentences")
 
     def parse(self, texts: Sequence[str], mentions: Sequence[Sequence[Span]]) -> list[list[ParsedMention]]:
-        return [
-            self._parse(text, spans) if spans else [] for text, spans in zip(texts, mentions, strict=True)
-        ]
+        return [self._parse(text, spans) if spans else [] for text, spans in zip(texts, mentions, strict=True)]
 
     def _parse(self, text: str, mentions: Sequence[Span]) -> list[ParsedMention]:
         check_mentions(text, mentions)

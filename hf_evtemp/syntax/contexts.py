@@ -34,9 +34,7 @@ def dependency_chain(
     return sorted(chain | auxiliaries)
 
 
-def word_window(
-    sentence: ParsedSentence, target: int, *, size: int = 7, punctuation: bool = False
-) -> list[int]:
+def word_window(sentence: ParsedSentence, target: int, *, size: int = 7, punctuation: bool = False) -> list[int]:
     """The indices of a target word and of up to `size` words on each side of it, within its sentence."""
     if size < 0:
         raise ValueError(f"size must be 0 or more, not {size}")

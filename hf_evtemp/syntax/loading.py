@@ -24,9 +24,7 @@ def load_parser(spec: str | Path, *, lang: str, device: str = "cpu") -> Parser:
     if path.suffix.lower() == ".conllu":
         return ConlluParser(path)
     if spec != "stanza" and not path.is_dir():
-        raise EvtempError(
-            f"unknown parser '{spec}': give stanza, spacy[:PACKAGE], a .conllu file or a folder"
-        )
+        raise EvtempError(f"unknown parser '{spec}': give stanza, spacy[:PACKAGE], a .conllu file or a folder")
 
     from hf_evtemp.syntax.stanza_parser import StanzaParser  # imports torch, which takes seconds
 

@@ -41,9 +41,7 @@ class SpacyParser(TextParser):
     def analyse(self, sentences: Sequence[Sequence[str]]) -> list[Tree]:
         documents = (
             # Fixed sentence starts keep the parser from splitting further, so each result is one tree.
-            self._spacy.tokens.Doc(
-                self._nlp.vocab, words=list(words), sent_starts=[i == 0 for i in range(len(words))]
-            )
+            self._spacy.tokens.Doc(self._nlp.vocab, words=list(words), sent_starts=[i == 0 for i in range(len(words))])
             for words in sentences
         )
         return [

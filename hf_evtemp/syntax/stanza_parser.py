@@ -56,10 +56,7 @@ class StanzaParser(TextParser):
 
     def split(self, passages: Sequence[str]) -> list[list[Words]]:
         return [
-            [
-                tuple(Word(word.text, _span(word)) for word in sentence.words)
-                for sentence in document.sentences
-            ]
+            [tuple(Word(word.text, _span(word)) for word in sentence.words) for sentence in document.sentences]
             for document in self._pipeline.bulk_process(passages, processors="tokenize")
         ]
 
