@@ -10,9 +10,9 @@ from typing import NoReturn
 
 from .. import __version__
 from ..errors import EvtempError
-from . import convert, evaluate, tag, train
+from . import convert, evaluate, explain, tag, train
 
-_COMMANDS = {"tag": tag, "evaluate": evaluate, "convert": convert, "train": train}
+_COMMANDS = {"tag": tag, "evaluate": evaluate, "convert": convert, "train": train, "explain": explain}
 
 
 class _Parser(argparse.ArgumentParser):

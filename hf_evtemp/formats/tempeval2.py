@@ -66,7 +66,8 @@ def _read_tokens(folder: Path, options: ReadOptions) -> tuple[dict[str, Document
     for _, (name, sentence, position, token) in _rows(folder / TOKEN_TABLE, options, 4):
         tokens[name][sentence][position] = restore_spelling(token, lang)
 
-    documents, spans = {}, {}
+    documents: dict[str, Document] = {}
+    spans: dict[_TokenKey, Span] = {}
     for name, sentences in tokens.items():
         document, token_spans = lay_out(name, [list(sentence.values()) for sentence in sentences.values()])
         document.lang, document.origin = lang, f"{folder} ({name})"

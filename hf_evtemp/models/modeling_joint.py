@@ -20,6 +20,7 @@ class JointOutput(ModelOutput):
 class JointModel(PreTrainedModel):
     """One pass gives every word's extent tag, TimeML class, status and negation."""
 
+    config: JointConfig
     config_class = JointConfig
     base_model_prefix = "joint"
     _supports_sdpa = True

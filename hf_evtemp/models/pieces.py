@@ -25,10 +25,14 @@ class WordEncoder:
         self._tokenizer = tokenizer
         self._width: int = settings["pieces_per_word"]
         self._fold_case: bool = settings["fold_case"]
-        self.pad_id: int = tokenizer.token_to_id(str(settings["pad_token"]))
-        self.unk_id: int = tokenizer.token_to_id(str(settings["unk_token"]))
-        self.case_ids = [tokenizer.token_to_id(token) for token in CASE_TOKENS]
+        self.pad_id, self.unk_id = (self._id_of(str(settings[name])) for name in ("pad_token", "unk_token"))
+        self.case_ids = [self._id_of(token) for token in CASE_TOKENS if self._fold_case]
         self._rows: dict[str, bytes] = {}
+
+    def _id_of(self, token: str) -> int:
+        if (found := self._tokenizer.token_to_id(token)) is None:
+            raise ValueError(f"the tokenizer has no {token} token")
+        return found
 
     def encode(self, forms: Sequence[str]) -> np.ndarray:
         """[words, pieces_per_word]"""

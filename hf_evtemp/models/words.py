@@ -30,6 +30,7 @@ _PUNCTUATION = QUOTES | dict.fromkeys(("--", "---", "–", "—", "_"), "-") | {
 _INSIDE_WORDS = dict.fromkeys(map(ord, _JOINERS)) | {0x2010: "-", 0x2011: "-"}
 _ACUTE = re.compile(r".*che|ne|se|.+tre", re.IGNORECASE)
 _SHORTENED = ("po'", "mo'", "ca'", "de'", "va'", "fa'", "sta'", "be'")  # Italian; no accent is meant
+_NOT_QUOTED = re.compile(r"s|re|ve|ll|d|m|\d\ds?")  # after an apostrophe: "it 's", "the '90s"
 _QUOTATION_WORDS = 60
 
 
@@ -63,11 +64,11 @@ def _settle_apostrophes(pieces: list[str]) -> list[str]:
     for index in [index for index, piece in enumerate(pieces) if "'" in piece or piece == "`"]:
         word, tail = pieces[index], 0
         if word in ("'", "`"):
-            opens = (index == 1 or pieces[index - 1] or not pieces[index - 2][-1].isalnum()) and not pieces[index + 1]
-            follows = pieces[index + 2] if index + 2 < len(pieces) else ""
-            if opens and follows[:1].isalpha() and follows not in ("s", "re", "ve", "ll", "d", "m"):
+            before = pieces[index - 1] or (pieces[index - 2] if index > 1 else " ")
+            after = pieces[index + 1] or (pieces[index + 2] if index + 2 < len(pieces) else " ")
+            if not before[-1].isalnum() and after[0].isalnum() and not _NOT_QUOTED.fullmatch(after):
                 quoted_until = index + 2 * _QUOTATION_WORDS
-            elif pieces[index + 1] or not follows[:1].isalpha():  # not inside a word
+            elif not after[0].isalnum() and before[-1] != "s":  # neither inside a word nor "workers'"
                 quoted_until = -1
         elif word[-1] != "'":
             tail = 3 if len(word) > 3 else 0

@@ -17,6 +17,8 @@ _SHIPPED = Path(__file__).parent.parent / "pretrained"
 # By model_type, the module whose `load_engine` runs it; imported late, as most need torch.
 _ENGINES = {
     "evtemp-joint": ".joint",
+    "evtemp-chain": ".chain",
+    "evtemp-bilstm-crf": ".bilstm_crf",
 }
 
 
@@ -37,11 +39,14 @@ def model_path(model: str | PathLike[str] = DEFAULT_MODEL) -> str:
 
 
 def _download(repo_id: str) -> str:
-    from huggingface_hub import hf_hub_download, snapshot_download
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
 
     try:
         # The config alone first, so that a model of another kind costs no long download.
-        read_config(Path(hf_hub_download(repo_id, "config.json")).parent, name=repo_id)
+        # Unlike hf_hub_download, this does not retry for half a minute when there is no network.
+        with disable_progress_bars():
+            read_config(Path(snapshot_download(repo_id, allow_patterns="config.json")), name=repo_id)
         return snapshot_download(repo_id, ignore_patterns=["*.py"])
     except EvtempError:
         raise

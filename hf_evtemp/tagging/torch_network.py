@@ -14,7 +14,7 @@ from .. import auto  # noqa: F401
 from ..errors import EvtempError, InputError
 
 
-def load_pretrained(folder: Path, *, device: str, workers: int | None) -> tuple[PreTrainedModel, Any]:
+def load_pretrained(folder: Path, *, device: str, workers: int | None) -> tuple[Any, Any]:
     """The folder's model, on the device and ready to infer, and its tokenizer."""
     try:
         torch.empty(0, device=device)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import torch
 from tokenizers import Tokenizer, pre_tokenizers
 from tokenizers.models import Unigram
-from transformers import AutoModel, AutoTokenizer, PreTrainedModel
+from transformers import AutoModel, AutoTokenizer
 
 from ..errors import EvtempError
 from ..models.configuration_joint import JointConfig
@@ -63,7 +63,7 @@ def build(settings: ModelSettings, forms: Iterable[str], facts: Mapping[str, Any
 
 
 def _on_encoder(
-    encoder: PreTrainedModel, pieces: Any, settings: ModelSettings, common: Mapping[str, Any]
+    encoder: Any, pieces: Any, settings: ModelSettings, common: Mapping[str, Any]
 ) -> tuple[JointModel, JointTokenizer]:
     backend = pieces.backend_tokenizer
     backend.no_padding()
@@ -95,7 +95,7 @@ def _on_encoder(
 
 
 def _on_bilstm(
-    encoder: PreTrainedModel,
+    encoder: Any,
     pieces: Tokenizer,
     forms: Iterable[str],
     settings: ModelSettings,
@@ -128,7 +128,7 @@ def _on_bilstm(
     model = JointModel(config)
     vectors = principal_components(encoder.get_input_embeddings().weight.detach()[kept], settings.embedding_size)
     with torch.no_grad():
-        model.backbone.embeddings.weight[len(special) :] = vectors
+        model.get_parameter("backbone.embeddings.weight")[len(special) :] = vectors
     return model, tokenizer
 
 
@@ -142,7 +142,7 @@ def _choose_pieces(pieces: Tokenizer, description: Mapping[str, Any], forms: Ite
         for piece in encoding.ids:
             counts[piece] += count
     letters = {"▁", *(letter for word in words for letter in word if letter < "\u0250")}
-    required = sorted({piece for letter in letters if (piece := pieces.token_to_id(letter)) is not None})
+    required = sorted({found for letter in letters if (found := pieces.token_to_id(letter)) is not None})
     common = (piece for piece, _ in counts.most_common() if piece != description["unk_id"])
     return sorted(list(dict.fromkeys([*required, *common]))[:size])
 

@@ -10,6 +10,11 @@ from .recipe import Recipe
 # Each module has `train(recipe, data_dir, output)`.
 _TRAINERS = {
     "joint": ".joint",
+    "parser": ".parser",
+    "chain": ".chain",
+    "chain-table": ".chain_table",
+    "bilstm-crf": ".bilstm_crf",
+    "embedding-table": ".embedding_table",
 }
 
 
