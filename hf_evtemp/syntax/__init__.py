@@ -3,10 +3,10 @@
 Importing this package imports neither torch, Stanza nor spaCy: `load_parser` imports the one it needs.
 """
 
-from hf_evtemp.syntax.cache import CachedParser
-from hf_evtemp.syntax.contexts import dependency_chain, word_window
-from hf_evtemp.syntax.loading import load_parser
-from hf_evtemp.syntax.sentence import ParsedMention, ParsedSentence, Parser, Scheme, Span
+from .cache import CachedParser
+from .contexts import dependency_chain, word_window
+from .loading import load_parser
+from .sentence import ParsedMention, ParsedSentence, Parser, Scheme, Span
 
 __all__ = [
     "CachedParser",

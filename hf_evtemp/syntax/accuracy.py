@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from hf_evtemp.errors import EvtempError
-from hf_evtemp.syntax.conllu import read_conllu
-from hf_evtemp.syntax.text_parser import TextParser
+from ..errors import EvtempError
+from .conllu import read_conllu
+from .text_parser import TextParser
 
 
 def attachment_scores(parser: TextParser, treebank: Path) -> dict[str, float]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from hf_evtemp.errors import EvtempError, InputError
-from hf_evtemp.syntax.passages import make_plain
-from hf_evtemp.syntax.sentence import ROOT, ParsedSentence, Span
+from ..errors import EvtempError, InputError
+from .passages import make_plain
+from .sentence import ROOT, ParsedSentence, Span
 
 _COLUMNS = 10
 _RANGE = re.compile(r"\d+-(\d+)")

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from hf_evtemp.errors import EvtempError
-from hf_evtemp.syntax.conllu import read_conllu
-from hf_evtemp.syntax.mentions import check_mentions, closest, locate, overlap
-from hf_evtemp.syntax.passages import Passage, make_plain
-from hf_evtemp.syntax.sentence import ParsedMention, ParsedSentence, Scheme, Span
+from ..errors import EvtempError
+from .conllu import read_conllu
+from .mentions import check_mentions, closest, locate, overlap
+from .passages import Passage, make_plain
+from .sentence import ParsedMention, ParsedSentence, Scheme, Span
 
 _INDEXED_CHARS = 6
 

@@ -3,8 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
-from hf_evtemp.errors import EvtempError
-from hf_evtemp.syntax.sentence import ParsedMention, ParsedSentence, Span
+from ..errors import EvtempError
+from .sentence import ParsedMention, ParsedSentence, Span
 
 
 def check_mentions(text: str, mentions: Sequence[Span]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from hf_evtemp.syntax.sentence import Span
+from .sentence import Span
 
 MAX_PASSAGE_CHARS = 4000
 

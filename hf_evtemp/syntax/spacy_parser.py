@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from hf_evtemp.errors import EvtempError, require
-from hf_evtemp.syntax.sentence import ROOT
-from hf_evtemp.syntax.text_parser import TextParser, Tree, Word, Words
+from ..errors import EvtempError, require
+from .sentence import ROOT
+from .text_parser import TextParser, Tree, Word, Words
 
 
 def small_package(lang: str) -> str:

@@ -10,9 +10,10 @@ from huggingface_hub import is_offline_mode
 from stanza.models.common.doc import Word as StanzaWord
 from stanza.resources import common as resources
 
-from hf_evtemp.errors import EvtempError
-from hf_evtemp.syntax.passages import MAX_PASSAGE_CHARS
-from hf_evtemp.syntax.text_parser import TextParser, Tree, Word, Words
+from ..errors import EvtempError
+from .passages import MAX_PASSAGE_CHARS
+from .stanza_decoding import shortcut_decoding
+from .text_parser import TextParser, Tree, Word, Words
 
 PROCESSORS = "tokenize,pos,lemma,depparse"  # Stanza adds `mwt` for the languages that need it
 # The character model pads every word of a batch to the longest, which one long URL would make huge.
@@ -92,6 +93,7 @@ def _load_pipeline(folder: Path, lang: str, device: str, *, download: bool = Fal
     for name in ("pos", "depparse"):
         # Stanza copies other weights into float32 layers, but takes word vectors as they are stored.
         pipeline.processors[name].trainer.model.float()
+    shortcut_decoding(pipeline.processors["depparse"].trainer.model)
     return pipeline
 
 

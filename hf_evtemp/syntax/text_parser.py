@@ -5,10 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from hf_evtemp.errors import EvtempError
-from hf_evtemp.syntax.mentions import check_mentions, closest, locate
-from hf_evtemp.syntax.passages import Passage, split_passages
-from hf_evtemp.syntax.sentence import ParsedMention, ParsedSentence, Scheme, Span
+from ..errors import EvtempError
+from .mentions import check_mentions, closest, locate
+from .passages import Passage, split_passages
+from .sentence import ParsedMention, ParsedSentence, Scheme, Span
 
 # A graph parser's time and memory grow with the square of a sentence's length.
 MAX_SENTENCE_WORDS = 150

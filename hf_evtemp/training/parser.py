@@ -1,11 +1,10 @@
 """Train a compact Stanza pipeline on a UD treebank, with Stanza's own trainers."""
 
-import json
 import logging
-import shutil
 import sys
 from collections.abc import Mapping
 from contextlib import redirect_stdout
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +12,13 @@ import stanza
 from stanza.models import parser, tagger, tokenizer
 from stanza.resources.common import logging_level_context
 
-from hf_evtemp.errors import EvtempError
-from hf_evtemp.syntax.accuracy import attachment_scores
-from hf_evtemp.syntax.stanza_parser import StanzaParser
-from hf_evtemp.training import parser_data
-from hf_evtemp.training.parser_folder import write_pipeline
+from ..errors import InputError
+from ..syntax.accuracy import attachment_scores
+from ..syntax.stanza_parser import StanzaParser
+from . import parser_data
+from .parser_folder import write_pipeline
+from .recipe import Recipe
+from .run import Run
 
 logger = logging.getLogger(__name__)
 
@@ -26,17 +27,33 @@ TRAINERS = {"tagger": tagger, "parser": parser, "annealing": parser, "tokenizer"
 SPLITS = ("train", "dev", "test")
 
 
-def train_parser(settings: Mapping[str, Any], data_dir: Path, output_dir: Path) -> dict[str, Any]:
-    """Run a `kind = "parser"` recipe, and return the record that it writes to `training.json`.
+@dataclass(frozen=True, kw_only=True)
+class _DataSettings:
+    train: str
+    dev: str
+    test: str
+    news: list[str] = field(default_factory=list)  # patterns of files whose words get vectors first
 
-    `output_dir` becomes a folder that `load_parser` takes. Finished stages wait in `output_dir/work` until
-    the end, so an interrupted run resumes after the last of them.
-    """
-    _check_recipe(settings, data_dir)
-    work = output_dir / "work"
-    trained = {stage: train_stage(stage, settings, data_dir, work) for stage in TRAINERS}
+
+@dataclass(frozen=True, kw_only=True)
+class _VectorSettings:
+    package: str
+    words: int
+    news_words: int
+    dimensions: int
+
+
+def train(recipe: Recipe, data_dir: Path, output: Path) -> None:
+    """Make `output` a folder that `load_parser` takes. A stopped run resumes after its last finished stage."""
+    settings = _read_settings(recipe, data_dir)
+    run = Run(recipe, [], output)
+    if run.finished:
+        logger.info("%s is already trained", output)
+        return
+    work = run.work / run.fingerprint[:12]  # an edited recipe must not resume from these stages
+    trained = {stage: _train_stage(stage, settings, data_dir, work) for stage in TRAINERS}
     write_pipeline(
-        output_dir,
+        output,
         lang=settings["lang"],
         tokenizer=trained["tokenizer"],
         tagger=trained["tagger"],
@@ -45,26 +62,23 @@ def train_parser(settings: Mapping[str, Any], data_dir: Path, output_dir: Path) 
     )
 
     # Scored from the folder, so that the figures are those of the rounded weights.
-    pipeline = StanzaParser(output_dir, lang=settings["lang"])
+    pipeline = StanzaParser(output, lang=settings["lang"])
     scores = {split: attachment_scores(pipeline, data_dir / settings["data"][split]) for split in SPLITS[1:]}
-    record = {"stanza_version": stanza.__version__, "settings": dict(settings), "scores": scores}
-    (output_dir / "training.json").write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
-    shutil.rmtree(work)
-    return record
+    run.finish({"stanza_version": stanza.__version__, "scores": scores})
 
 
-def train_stage(stage: str, settings: Mapping[str, Any], data_dir: Path, work: Path) -> Path:
-    """Train one of `TRAINERS` unless `work` has its result. Stages can run side by side."""
+def _train_stage(stage: str, settings: Mapping[str, Any], data_dir: Path, work: Path) -> Path:
+    """Train one of `TRAINERS` unless `work` has its result."""
     result = work / f"{stage}.pt"
     if result.exists():
-        logger.info("Keeping %s from an earlier run", result)
+        logger.info("keeping %s from an earlier run", result)
         return result
     folder = work / stage
     folder.mkdir(parents=True, exist_ok=True)
     best = folder / "best.pt"
     inherited = {}
     if stage == "annealing":
-        inherited = {**settings["parser"], "continue_from": train_stage("parser", settings, data_dir, work)}
+        inherited = {**settings["parser"], "continue_from": _train_stage("parser", settings, data_dir, work)}
     with redirect_stdout(sys.stderr), logging_level_context("INFO", None):
         options = {
             "lang": settings["lang"],
@@ -100,20 +114,22 @@ def _write_inputs(stage: str, settings: Mapping[str, Any], data_dir: Path, folde
     vectors = folder.parent / "vectors.pt"
     if not vectors.exists():
         news = sorted(path for pattern in settings["data"].get("news", []) for path in data_dir.glob(pattern))
-        # Written aside and then moved, so that a stage beside this one never reads half a file.
+        # Written aside and then moved, so that a killed run leaves no half of a file.
         parser_data.write_vectors(folder / vectors.name, news, **settings["vectors"])
         (folder / vectors.name).replace(vectors)
     return {"train_file": train, "eval_file": dev, "wordvec_pretrain_file": vectors}
 
 
-def _check_recipe(settings: Mapping[str, Any], data_dir: Path) -> None:
+def _read_settings(recipe: Recipe, data_dir: Path) -> Mapping[str, Any]:
     """Fail now on what would otherwise fail after the first stages have trained."""
-    for key in ("lang", "seed", "data", "vectors", *TRAINERS):
-        if key not in settings:
-            raise EvtempError(f"the parser recipe lacks '{key}'")
-    for split in SPLITS:
-        if split not in settings["data"]:
-            raise EvtempError(f"the parser recipe lacks 'data.{split}'")
-    for pattern in [*(settings["data"][split] for split in SPLITS), *settings["data"].get("news", [])]:
-        if not any(data_dir.glob(pattern)):
-            raise EvtempError(f"{data_dir / pattern} does not exist: the recipe needs it")
+    kinds = {"lang": str, "seed": int} | dict.fromkeys(("data", "vectors", *TRAINERS), dict)
+    recipe.allow(*kinds)
+    for key, kind in kinds.items():
+        if not isinstance(recipe.content.get(key), kind):
+            raise InputError(recipe.path, None, f"it lacks {key!r}, as {'a table' if kind is dict else kind.__name__}")
+    recipe.table("vectors", _VectorSettings)
+    data = recipe.table("data", _DataSettings)
+    for pattern in (data.train, data.dev, data.test, *data.news):
+        if not (data_dir / pattern).exists() and (Path(pattern).is_absolute() or not any(data_dir.glob(pattern))):
+            raise InputError(recipe.path, None, f"[data]: {data_dir / pattern} does not exist")
+    return recipe.content

@@ -12,7 +12,7 @@ from stanza.models.common.vocab import VOCAB_PREFIX_SIZE
 from stanza.utils.conll import CoNLL
 from stanza.utils.datasets import prepare_tokenizer_data
 
-from hf_evtemp.errors import EvtempError, require
+from ..errors import EvtempError, require
 
 
 def write_plain_treebank(source: Path, target: Path) -> None:

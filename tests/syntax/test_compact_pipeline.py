@@ -25,7 +25,7 @@ def test_the_folder_is_small_and_was_made_by_the_recipe(compact_folder):
     assert sum(path.stat().st_size for path in compact_folder.rglob("*") if path.is_file()) <= 7_000_000
     record = json.loads((compact_folder / "training.json").read_text(encoding="utf-8"))
     recipe = Path(__file__).parents[2] / "recipes" / "parser-en.toml"
-    assert record["settings"] == tomllib.loads(recipe.read_text(encoding="utf-8"))
+    assert record["recipe"] == tomllib.loads(recipe.read_text(encoding="utf-8"))
     assert record["scores"]["test"]["las"] >= 78
 
 

@@ -9,6 +9,7 @@ import pytest
 from hf_evtemp.errors import EvtempError
 from hf_evtemp.syntax import load_parser
 from hf_evtemp.training import parser as training
+from hf_evtemp.training.recipe import Recipe
 
 TREES = [
     "Drivers/NOUN/3/nsubj will/AUX/3/aux strike/VERB/0/root ./PUNCT/3/punct",
@@ -36,13 +37,14 @@ def test_the_recipe_trains_a_loadable_pipeline_and_skips_finished_stages(recipe,
         recipe[stage] |= {"max_steps": 2, "eval_interval": 2}
     output = tmp_path / "out"
 
-    training.train_stage("tokenizer", recipe, tmp_path, output / "work")
-    with patch.object(training.tokenizer, "main") as train_tokenizer:
-        record = training.train_parser(recipe, tmp_path, output)
+    with patch.object(training.tokenizer, "main", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+        training.train(Recipe(tmp_path, recipe), tmp_path, output)
+    with patch.object(training.tagger, "main") as train_tagger:
+        training.train(Recipe(tmp_path, recipe), tmp_path, output)
 
-    train_tokenizer.assert_not_called()
+    train_tagger.assert_not_called()
     assert sorted(path.name for path in output.iterdir()) == ["en", "resources.json", "training.json"]
-    assert json.loads((output / "training.json").read_text()) == record
+    record = json.loads((output / "training.json").read_text())
     assert set(record["scores"]) == {"dev", "test"}
     assert not any(str(tmp_path).encode() in path.read_bytes() for path in output.rglob("*.pt"))
     assert load_parser(output, lang="en").parse(["Drivers will strike."], [[(13, 19)]])[0]
@@ -51,7 +53,7 @@ def test_the_recipe_trains_a_loadable_pipeline_and_skips_finished_stages(recipe,
 
 def test_missing_data_and_settings_fail_before_training(recipe, tmp_path):
     with pytest.raises(EvtempError, match=r"en_ewt-ud-train\.conllu does not exist"):
-        training.train_parser(recipe, tmp_path, tmp_path / "out")
+        training.train(Recipe(tmp_path, recipe), tmp_path, tmp_path / "out")
     del recipe["tagger"]
     with pytest.raises(EvtempError, match="lacks 'tagger'"):
-        training.train_parser(recipe, tmp_path, tmp_path / "out")
+        training.train(Recipe(tmp_path, recipe), tmp_path, tmp_path / "out")
