@@ -36,7 +36,9 @@ class CharacterCnn(nn.Module):
         word, position = (character_ids != PAD_ID).nonzero(as_tuple=True)
         padded = nn.functional.pad(character_ids, ((self.width - 1) // 2, self.width // 2), value=PAD_ID)
         windows = padded.unfold(1, self.width, 1)[word, position]  # [characters in all, width]
-        responses = self.filters(self.embeddings(windows).flatten(1)).to(self.filters.weight.dtype)
+        # In mixed precision a CPU compiles a kernel for each new size, and this size is new in every batch.
+        with torch.autocast(windows.device.type, enabled=False):
+            responses = self.filters(self.embeddings(windows).flatten(1))
         pooled = responses.new_zeros((len(character_ids), responses.size(1)))
         return pooled.scatter_reduce(0, word.unsqueeze(1).expand_as(responses), responses, "amax", include_self=False)
 
