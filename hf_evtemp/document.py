@@ -9,6 +9,7 @@ STATUSES = ("PAST", "ONGOING", "FUTURE")
 
 Span = tuple[int, int]
 
+_EVENT_KEYS = {name: name for name in ("start", "end", "text", "class", "status", "negated")} | {"event_class": "class"}
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -104,6 +105,9 @@ class Event:
         if not isinstance(record, Mapping):
             raise ValueError(f"an event must be an object with 'start' and 'end', not {record!r}")
         extra = dict(record)
+        for key in record:
+            if (name := _EVENT_KEYS.get(str(key).lower())) and name not in extra:
+                extra[name] = extra.pop(key)
         start, end = _parse_span(extra.pop("start", None), extra.pop("end", None), text)
         event = cls(
             start,
@@ -134,6 +138,7 @@ class Document:
     sentence_spans: list[Span] | None = None
     extra: dict[str, Any] = field(default_factory=dict)  # the user's other columns
     origin: str | None = field(default=None, compare=False, repr=False)  # "file:line", for messages
+    unread: set[str] = field(default_factory=set, compare=False, repr=False)  # its file's other annotation
 
     @property
     def place(self) -> str:

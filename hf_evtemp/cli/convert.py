@@ -1,9 +1,14 @@
 """Write documents in another format."""
 
 import argparse
+import logging
+from collections.abc import Iterable, Iterator
 
+from ..document import Document
 from ..formats.writing import FORMATS
 from .options import add_input_options, read_paths, refuse_overwriting, write_output
+
+logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,4 +20,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     refuse_overwriting(arguments.paths, arguments.output)
-    write_output(read_paths(arguments.paths, arguments), arguments.output, arguments.format)
+    write_output(_naming_unread(read_paths(arguments.paths, arguments)), arguments.output, arguments.format)
+
+
+def _naming_unread(documents: Iterable[Document]) -> Iterator[Document]:
+    unread: set[str] = set()
+    for document in documents:
+        unread |= document.unread
+        yield document
+    if unread:
+        logger.warning("only text and events are converted, not the input's: %s", "; ".join(sorted(unread)))

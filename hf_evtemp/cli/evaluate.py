@@ -49,7 +49,8 @@ def run(arguments: argparse.Namespace) -> None:
 def _evaluate(gold: list[Document], kind: str, name: str, arguments: argparse.Namespace) -> Evaluation:
     if kind == "model":
         return Evaluation.of_tagger(gold, options.load_tagger(name, arguments), rule=arguments.rule)
-    return Evaluation.of_predictions(gold, read(name), rule=arguments.rule)
+    predictions = read(name, text_column=arguments.text_column, id_column=arguments.id_column, columns_optional=True)
+    return Evaluation.of_predictions(gold, predictions, rule=arguments.rule)
 
 
 def _as_json(names: Sequence[str], evaluations: Sequence[Evaluation], *, errors: bool) -> dict[str, Any]:

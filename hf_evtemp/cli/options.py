@@ -46,9 +46,11 @@ def read_paths(paths: Sequence[str], arguments: argparse.Namespace) -> Iterator[
 
 def refuse_overwriting(paths: Sequence[str], output: str | None) -> None:
     """An input's own labels, or its format, would be lost."""
-    target = Path(output or "-").resolve()
-    if output and target.exists() and any(target.is_relative_to(Path(path).resolve()) for path in paths):
-        raise EvtempError(f"{output} is also an input, or in an input folder; give another name with -o")
+    if output in (None, "-") or not (target := Path(str(output)).resolve()).exists():
+        return
+    for source in (Path(path).resolve() for path in paths if path != "-"):
+        if target.is_relative_to(source) or target == source.parent:
+            raise EvtempError(f"{output} is also an input, holds one or lies in one; give another name with -o")
 
 
 def open_text(output: str | None) -> AbstractContextManager[TextIO]:

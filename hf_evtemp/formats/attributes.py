@@ -3,9 +3,12 @@
 from collections.abc import Collection
 from typing import TypeVar
 
+from lxml import etree
+
 from ..document import parse_label
 
 _PARTS_OF_SPEECH = {"VERB": "VERB", "NOUN": "NOUN", "ADJ": "ADJECTIVE", "PREP": "PREPOSITION"}
+_UNREAD = ("tense", "aspect", "modality", "mood", "vform", "certainty")
 
 _Label = TypeVar("_Label")
 
@@ -22,6 +25,10 @@ def parse_pos(value: object) -> str | None:
     if name in ("", "UNKNOWN"):
         return None
     return next((pos for prefix, pos in _PARTS_OF_SPEECH.items() if name.startswith(prefix)), "OTHER")
+
+
+def unread_attributes(event: etree._Element) -> set[str]:
+    return {name for name in _UNREAD if event.get(name)}
 
 
 def agreed(labels: Collection[_Label | None]) -> _Label | None:

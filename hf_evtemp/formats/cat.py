@@ -8,7 +8,7 @@ from lxml import etree
 
 from ..document import EVENT_CLASSES, STATUSES, Document, Event, parse_label
 from ..errors import InputError
-from .attributes import agreed, parse_polarity, parse_pos
+from .attributes import agreed, parse_polarity, parse_pos, unread_attributes
 from .detokenize import event_on_tokens, lay_out
 from .losses import Losses, count_fields
 from .source import located
@@ -20,6 +20,8 @@ _STATUS_FROM_TIME = {"AFTER": "PAST", "BEFORE": "FUTURE"}
 
 def from_tree(root: etree._Element, path: Path) -> Document:
     tokens = root.findall("token")
+    if not tokens and root.find("Markables") is None:
+        raise InputError(path, root.sourceline, "not CAT XML: <Document> has neither <token> nor <Markables>")
     sentences = groupby(tokens, key=lambda token: token.get("sentence"))
     document, spans = lay_out(
         root.get("doc_name") or path.stem,
@@ -36,6 +38,7 @@ def from_tree(root: etree._Element, path: Path) -> Document:
     for markable in root.iterfind("Markables/*"):
         tag = str(markable.tag)
         if tag not in ("EVENT", "EVENT_MENTION") and not tag.startswith(("ACTION_", "NEG_ACTION_")):
+            document.unread.add(f"<{tag}>")
             continue
         # MEANTIME and EventStoryLine, which use the other tags, mark only some sentences.
         document.exhaustive &= tag == "EVENT"
@@ -48,8 +51,10 @@ def from_tree(root: etree._Element, path: Path) -> Document:
             event.status = agreed(statuses[markable.get("m_id")])
             with located(path, markable.sourceline):
                 read_labels(markable, event)
+            document.unread |= unread_attributes(markable)
             document.events.append(event)
     document.events.sort(key=lambda event: (event.start, event.end))
+    document.unread |= {f"<{relation.tag!s}>" for relation in root.iterfind("Relations/*")}
     return document
 
 

@@ -20,6 +20,8 @@ _DOCUMENT_START = "-DOCSTART-"
 _UNKNOWN = "_"
 _ANY_CLASS = "EVENT"
 _TAG = re.compile(r"O|([BI])(?:[-_](.*))?", re.IGNORECASE)
+_NUMBER = re.compile(r"\d+(?:[-.]\d+)?")
+_COMMENT = re.compile(r"# *[\w. ]+=")
 _POLARITIES = {"NEG": True, "POS": False}
 
 
@@ -59,7 +61,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Document]:
         elif not line.strip():
             if block and block.sentences[-1]:
                 block.sentences.append([])
-        elif len(cells) > 1 and (tag := _TAG.fullmatch(cells[-1])):
+        elif len(cells) > 1 and not _COMMENT.match(line) and (tag := _TAG.fullmatch(cells[-1])):
             block = block or _Block(source_name(path), number)
             with located(path, number):
                 name = None if (tag[2] or "").upper() == _ANY_CLASS else parse_label(tag[2], EVENT_CLASSES, "class")
@@ -74,6 +76,14 @@ def _to_document(block: _Block, path: Path) -> Document:
     sentences = [sentence for sentence in block.sentences if sentence]
     rows = [row for sentence in sentences for row in sentence]
     numbered = all(len(row.cells) > 1 and row.cells[0].isdecimal() and not row.has_labels() for row in rows)
+    if (
+        not numbered
+        and len(rows) > 1
+        and all(len(row.cells) > 1 and not row.has_labels() and _NUMBER.fullmatch(row.cells[0]) for row in rows)
+    ):
+        raise InputError(
+            path, block.line, "this document has token ranges or empty nodes (2-3, 2.1); remove those rows"
+        )
     document, spans = lay_out(block.id, [[row.cells[numbered] for row in sentence] for sentence in sentences])
     document.lang, document.origin = block.lang, f"{path}:{block.line}"
     continues = [

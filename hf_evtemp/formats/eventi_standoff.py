@@ -10,6 +10,7 @@ from pathlib import Path
 from lxml import etree
 
 from ..document import Document
+from .attributes import unread_attributes
 from .cat import read_labels
 from .detokenize import event_on_tokens, lay_out
 from .source import located
@@ -46,5 +47,7 @@ def from_tree(root: etree._Element, path: Path) -> Document:
             event = event_on_tokens(document.text, tokens)
             read_labels(element, event)
         document.events.append(event)
+        document.unread |= unread_attributes(element)
+    document.unread |= {f"<{element.tag!s}>" for element in root.iterfind("TAGS/*") if element.tag != "EVENT"}
     document.events.sort(key=lambda event: (event.start, event.end))
     return document

@@ -39,8 +39,10 @@ def to_document(record: Any, path: Path, number: int, options: ReadOptions) -> D
     with located(path, number):
         if not isinstance(record, dict):
             raise ValueError('expected an object, such as {"text": "..."}')
-        _adopt_column(record, options.text_column, "text", required=True)
-        _adopt_column(record, options.id_column, "id", required=options.id_column != "id")
+        _adopt_column(record, options.text_column, "text", required=not options.columns_optional)
+        _adopt_column(
+            record, options.id_column, "id", required=options.id_column != "id" and not options.columns_optional
+        )
         for name in ("lang", "events"):
             _adopt_column(record, name, name, required=False)
         document = Document.from_dict(record, default_id=f"{source_name(path)}-{number}")

@@ -19,9 +19,9 @@ _NOT_DATA = ("readme", "license", "licence")
 
 
 def _read_xml(path: Path, options: ReadOptions) -> Iterator[Document]:
-    content = path.read_bytes()
+    encoding = None if options.encoding == ReadOptions.encoding else "utf-8"  # None: as the file declares
+    content = read_text(path, options.encoding).encode() if encoding else path.read_bytes()
     standoff = eventi_standoff.is_standoff(content)
-    encoding = None if options.encoding == ReadOptions.encoding else options.encoding
     root = parse_xml(eventi_standoff.escape_ampersands(content) if standoff else content, path, encoding)
     if (reader := eventi_standoff.from_tree if standoff else _XML_READERS.get(str(root.tag))) is None:
         raise InputError(path, root.sourceline, f"<{root.tag!s}> is the root of neither TimeML nor CAT XML")
@@ -71,13 +71,23 @@ _READERS: dict[str, Callable[[Path, ReadOptions], Iterator[Document]]] = {
 
 
 def read(
-    path: str | PathLike[str], *, encoding: str | None = None, text_column: str = "text", id_column: str = "id"
+    path: str | PathLike[str],
+    *,
+    encoding: str | None = None,
+    text_column: str = "text",
+    id_column: str = "id",
+    columns_optional: bool = False,
 ) -> Iterator[Document]:
-    """Stream the documents of a file, of a folder and its subfolders, or of standard input ("-")."""
+    """Stream the documents of a file, of a folder and its subfolders, or of standard input ("-").
+
+    With `columns_optional`, a record that lacks the named columns may have "text" and "id", as our output does.
+    """
     source = Path(path)
     if encoding is None or encoding.lower() in ("utf-8", "utf8"):
         encoding = ReadOptions.encoding
-    options = ReadOptions(encoding=encoding, text_column=text_column, id_column=id_column)
+    options = ReadOptions(
+        encoding=encoding, text_column=text_column, id_column=id_column, columns_optional=columns_optional
+    )
     if source != STDIN and not source.exists():
         raise InputError(source, None, "no such file or folder")
     if source.is_dir():

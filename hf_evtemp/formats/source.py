@@ -17,6 +17,7 @@ class ReadOptions:
     encoding: str = "utf-8-sig"  # UTF-8, with or without a byte order mark
     text_column: str = "text"
     id_column: str = "id"
+    columns_optional: bool = False
 
 
 def source_name(path: Path) -> str:
@@ -37,7 +38,7 @@ def read_lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
         except UnicodeError as error:
             # Decoding runs a block ahead of the lines handed out.
             ahead = error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
-            message = f"not {encoding.removesuffix('-sig')} text; name its encoding, as in --encoding cp1252"
+            message = f"not {encoding.removesuffix('-sig')} text; name its encoding, as in --encoding cp1252 or utf-16"
             raise InputError(path, number + ahead + 1, message) from None
 
 

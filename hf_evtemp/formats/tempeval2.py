@@ -78,6 +78,7 @@ def _read_tokens(folder: Path, options: ReadOptions) -> tuple[dict[str, Document
             for start, end in document.token_spans or ()
             for word in re.finditer(r"\S+", document.text[start:end])
         ]
+        document.unread.add("time expressions, links other than status, and event attributes such as tense")
         documents[name] = document
         keys = [(name, number, position) for number, sentence in sentences.items() for position in sentence]
         spans |= {key: span for key, span in zip(keys, token_spans, strict=True) if span}

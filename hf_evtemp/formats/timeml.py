@@ -8,7 +8,7 @@ from pathlib import Path
 from lxml import etree
 
 from ..document import EVENT_CLASSES, Document, Event, parse_label
-from .attributes import agreed, parse_polarity, parse_pos
+from .attributes import agreed, parse_polarity, parse_pos, unread_attributes
 from .losses import Losses, count_fields, flatten
 from .source import located
 from .xml import check_xml_characters, xml_text
@@ -45,6 +45,10 @@ def from_tree(root: etree._Element, path: Path) -> Document:
     if (title := root.find("TITLE")) is not None:
         document.extra["title"] = "".join(title.itertext()).strip()
     _read_links(root, path, events, {time.get("tid", "") for time in times})
+    ours = len(times) + sum(event.status is not None for event in events)
+    if sum(1 for _ in root.iter("TIMEX3", "TLINK", "SLINK", "ALINK", "SIGNAL")) > ours:
+        document.unread.add("time expressions, signals and links other than status")
+    document.unread.update(*map(unread_attributes, root.iter("EVENT", "MAKEINSTANCE")))
     return document
 
 

@@ -31,6 +31,7 @@ def from_json(passages: dict[str, Any], path: Path) -> Iterator[Document]:
         except (KeyError, TypeError, AttributeError):
             raise InputError(path, None, f"passage {name} is not in TORQUE's layout") from None
         document.origin = f"{path} ({name})"
+        document.unread.add("questions other than the three on status")
         yield document
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import TextIO
+from typing import Literal, TextIO
 
 from ..document import Document
 from ..errors import EvtempError
@@ -31,12 +31,14 @@ class _Format:
 
 
 _FORMATS = {
-    "jsonl": _Format("JSONL", (".jsonl", ".ndjson", ".json"), jsonl.dumps),
+    "jsonl": _Format("JSONL", (".jsonl", ".ndjson"), jsonl.dumps),
     "timeml": _Format("TimeML", (".tml",), timeml.dumps, one_document=True),
     "cat": _Format("CAT XML", (".xml",), cat.dumps, one_document=True),
     "conll": _Format("CoNLL", (".conll", ".bio", ".iob"), conll.dumps),
 }
 FORMATS = tuple(_FORMATS)
+
+_DESCRIPTOR_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 
 
 def write(documents: Iterable[Document], path: str | PathLike[str], *, format: str | None = None) -> None:
@@ -66,8 +68,9 @@ def open_output(path: Path) -> Iterator[TextIO]:
     """A stream whose text replaces `path` only once all of it is written."""
     if path.is_dir():
         raise EvtempError(f"{path}: is a folder; give a file name")
-    if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
-        with _open_text(path) as stream:
+    # A pipe or a device cannot be replaced, nor can the file that /dev/stdout is redirected to.
+    if path.exists() and (not path.is_file() or path.absolute().parent in _DESCRIPTOR_FOLDERS):
+        with _open_text(path, "a") as stream:
             yield stream
         return
     path = path.resolve()
@@ -79,9 +82,9 @@ def open_output(path: Path) -> Iterator[TextIO]:
         os.replace(staging / path.name, path)
 
 
-def _open_text(path: Path) -> TextIO:
+def _open_text(path: Path, mode: Literal["w", "a"] = "w") -> TextIO:
     # Half an emoji, as cut-off posts have, cannot be UTF-8; its backslash escape is valid JSON.
-    return path.open("w", encoding="utf-8", errors="backslashreplace", newline="")
+    return path.open(mode, encoding="utf-8", errors="backslashreplace", newline="")
 
 
 @contextmanager
@@ -100,6 +103,8 @@ def _write_folder(documents: Iterable[Document], folder: Path, format: _Format) 
             name = stem if copies[stem.lower()] == 1 else f"{stem}~{copies[stem.lower()]}"
             with _open_text(staging / (name + format.suffixes[0])) as stream:
                 stream.write(dumped)
+        if older := sum(not (staging / path.name).exists() for path in folder.glob(f"*{format.suffixes[0]}")):
+            logger.warning("%s also holds %d older %s file(s), which stay", folder, older, format.title)
         for path in staging.iterdir():
             os.replace(path, folder / path.name)
 

@@ -16,8 +16,6 @@ def parse_xml(content: bytes, path: Path, encoding: str | None) -> etree._Elemen
     try:
         parser = etree.XMLParser(encoding=encoding, resolve_entities="internal", remove_comments=True, remove_pis=True)
         return etree.fromstring(content, parser)
-    except LookupError:
-        raise EvtempError(f"unknown encoding {encoding!r}") from None
     except etree.XMLSyntaxError as error:
         raise InputError(path, error.lineno, f"not well-formed XML: {' '.join(error.msg.split())}") from None
 

@@ -33,6 +33,9 @@ def extent_scores(aligned: Aligned) -> dict[str, Any]:
 
 def _f1_class(aligned: Aligned) -> float | None:
     """Leaves out gold events of unknown class, their matches, and documents whose events all lack one."""
+    given = [event.event_class for _, predicted, _ in aligned for event in predicted.events]
+    if given and not any(given):
+        return None
     right = predictions = found = golds = 0
     for gold, predicted, matches in aligned:
         known = [(event, match) for event, match in zip(gold.events, matches, strict=True) if event.event_class]

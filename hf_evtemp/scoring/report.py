@@ -1,5 +1,6 @@
 """All the scores of one system, as a record."""
 
+from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -41,12 +42,25 @@ def pair_by_id(gold: Sequence[Document], predicted: Iterable[Document]) -> list[
     for document in gold:
         if not unused[str(document.id)]:
             raise EvtempError(f"{document.place}: the predictions have no document with id {document.id!r}")
-        paired.append(unused[str(document.id)].popleft())
-        if paired[-1].text != document.text:
-            raise EvtempError(f"{paired[-1].place}: the text of {document.id!r} is not the gold document's")
+        paired.append(_on_text(unused[str(document.id)].popleft(), document.text))
     if left := next((documents[0] for documents in unused.values() if documents), None):
         raise EvtempError(f"{left.place}: the gold data has no document for this prediction, id {left.id!r}")
     return paired
+
+
+def _on_text(predicted: Document, text: str) -> Document:
+    """The prediction with offsets into the gold text. Formats made of tokens change its spacing."""
+    if predicted.text == text:
+        return predicted
+    if "".join(predicted.text.split()) != "".join(text.split()):
+        raise EvtempError(f"{predicted.place}: the text of {predicted.id!r} is not the gold document's")
+    theirs, ours = ([i for i, letter in enumerate(one) if not letter.isspace()] for one in (predicted.text, text))
+    events = []
+    for event in predicted.events:
+        spans = [(ours[bisect_left(theirs, a)], ours[bisect_left(theirs, b) - 1] + 1) for a, b in event.spans]
+        start, end = spans[0][0], spans[-1][1]
+        events.append(replace(event, start=start, end=end, text=text[start:end], parts=event.parts and spans))
+    return Document(predicted.id, text, events)
 
 
 def build_report(
@@ -86,4 +100,7 @@ def _section(aligned: Aligned, name: str, labels: Sequence[str], *, spurious: bo
     if not any(map(label, gold)) or (predicted and not any(map(label, predicted))):
         return None
     scores = label_scores(count_confusions(aligned, label, spurious=spurious), labels)
-    return scores["labels"]["NEGATED"] | {"confusion": scores["confusion"]} if name == "negation" else scores
+    if name != "negation":
+        return scores
+    negated = scores["labels"]["NEGATED"]
+    return negated | {"confusion": scores["confusion"]} if negated["gold"] or negated["predicted"] else None

@@ -59,7 +59,7 @@ def read_config(folder: Path, *, name: str | None = None) -> dict[str, Any]:
         config = json.loads((folder / "config.json").read_bytes())
     except (OSError, ValueError):
         raise InputError(name or folder, None, "not a model folder: it has no readable config.json") from None
-    if not isinstance(config, dict) or config.get("model_type") not in _ENGINES:
+    if not isinstance(config, dict) or str(config.get("model_type")) not in _ENGINES:
         raise InputError(name or folder, None, "not an hf_evtemp model, by the model_type in its config.json")
     if (version := config.get("format_version")) not in range(1, FORMAT_VERSION + 1):
         message = f"has format version {version}, and this release reads up to {FORMAT_VERSION}; upgrade hf_evtemp"

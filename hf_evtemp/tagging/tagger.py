@@ -43,6 +43,8 @@ class Tagger:
         """
         if isinstance(texts, str | Mapping):
             raise TypeError("pipe() takes many texts; call the tagger itself on one")
+        if hasattr(texts, "columns"):  # iterating a data frame gives its column names
+            raise TypeError('pipe() takes one column of a data frame, or its to_dict("records")')
         documents = (self._accept(text, position, given_spans) for position, text in enumerate(texts))
         return (tagged for chunk in _chunks(documents) for tagged in self._tag(chunk, given_spans))
 
@@ -82,12 +84,23 @@ def _as_document(item: Taggable, position: int) -> Document:
         return Document(position, item, exhaustive=False)
     if isinstance(item, Mapping):
         try:
-            return Document.from_dict({k: None if _is_null(v) else v for k, v in item.items()}, default_id=position)
+            return Document.from_dict(_plain(item), default_id=position)
         except ValueError as error:
             raise EvtempError(f"document {position}: {error}") from None
     if _is_null(item):
         return Document(position, "")
     raise TypeError(f"expected a text, a Document or a record, not {type(item).__name__}; for many, use pipe()")
+
+
+def _plain(value: Any) -> Any:
+    """As JSON would hold it: data frames give NumPy's numbers and arrays."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    return None if _is_null(value) else value
 
 
 def _is_null(value: object) -> bool:
@@ -100,6 +113,7 @@ def _merge(given: Event, labelled: Event) -> Event:
     labelled.event_class = labelled.event_class or given.event_class
     labelled.status = labelled.status or given.status
     labelled.negated = given.negated if labelled.negated is None else labelled.negated
+    labelled.start, labelled.end = int(given.start), int(given.end)
     labelled.parts, labelled.extra = given.parts, dict(given.extra)
     return labelled
 

@@ -127,3 +127,35 @@ def test_evaluate_compares_two_systems_and_lists_errors(evtemp, write_jsonl):
     report = json.loads(evtemp(*arguments, "--json")[1])
     assert report["mcnemar"]["status"] == {"only_first": 1, "only_second": 0, "p_value": 1}
     assert [len(system["errors"]) for system in report["systems"]] == [0, 1]
+
+
+def test_gold_files_are_not_replaced_through_their_folder(evtemp, write_jsonl, tmp_path):
+    evtemp("convert", write_jsonl(GOLD), "-o", tmp_path / "gold", "--format", "timeml")
+    code, _, error = evtemp("tag", tmp_path / "gold" / "a.tml", "-o", tmp_path / "gold", "--format", "timeml")
+    assert code == 1 and "holds one" in error
+
+
+def test_output_to_the_standard_output_device_appends(tmp_path):
+    (tmp_path / "all").write_text("earlier\n")
+    with (tmp_path / "all").open("a") as stream:
+        arguments = ["tag", "--text", TEXT, "-o", "/dev/stdout", "--format", "jsonl"]
+        subprocess.run([sys.executable, "-m", "hf_evtemp", *arguments], stdout=stream, check=True)
+    earlier, record = (tmp_path / "all").read_text().splitlines()
+    assert (earlier, json.loads(record)["text"]) == ("earlier", TEXT)
+
+
+@pytest.mark.parametrize("name", ["tagged.conll", "tagged.xml", "tagged.jsonl", "input.jsonl"])
+def test_predictions_score_in_any_format_and_with_the_gold_columns(evtemp, write_jsonl, tmp_path, name):
+    gold = write_jsonl([{"id": "a", "body": f"\n {TEXT}", "events": [STRIKE | {"start": 15, "end": 21}]}])
+    evtemp("tag", gold, "--text-column", "body", "-o", tmp_path / name)
+    _, output, _ = evtemp("evaluate", gold, "--text-column", "body", "--predictions", tmp_path / name, "--json")
+    assert json.loads(output)["strict"]["f1_class"] == 1
+
+
+def test_convert_names_the_annotation_that_it_leaves_behind(evtemp, tmp_path):
+    (tmp_path / "a.tml").write_bytes(
+        '<TimeML><TEXT><EVENT tense="PAST">Uscì</EVENT> <TIMEX3>ieri</TIMEX3></TEXT></TimeML>'.encode("latin-1")
+    )
+    _, output, error = evtemp("convert", tmp_path / "a.tml", "--encoding", "latin-1")
+    assert records(output)[0]["text"] == "Uscì ieri"
+    assert "tense; time expressions" in error

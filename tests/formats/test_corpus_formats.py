@@ -192,7 +192,9 @@ def test_eventstatus_refuses_what_does_not_fit(tmp_path, old, new, message):
 
 
 def test_conll_from_other_tools(tmp_path):
-    content = "# a comment\n1 Vuole V I-ISTATE\n2 andare V I-OCCURRENCE\n3 via B I-OCCURRENCE\n\n1 Parte V I-EVENT\n"
+    content = (
+        "# text = piano B\n1 Vuole V I-ISTATE\n2 andare V I-OCCURRENCE\n3 via B I-OCCURRENCE\n\n1 Parte V I-EVENT\n"
+    )
     document = one(tmp_path, "a.conll", content)
     assert [(e.text, e.event_class) for e in document.events] == [
         ("Vuole", "I_STATE"),
@@ -201,6 +203,8 @@ def test_conll_from_other_tools(tmp_path):
     ]
     with pytest.raises(EvtempError, match=r"a\.conll:2: unknown class 'PER'"):
         one(tmp_path, "a.conll", "a O\nb B-PER\n")
+    with pytest.raises(EvtempError, match="token ranges"):
+        one(tmp_path, "a.conll", "1-2 dello O\n1 di O\n2 lo O\n")
 
 
 def test_torque_status_needs_exactly_one_answer(tmp_path):

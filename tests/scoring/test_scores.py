@@ -139,3 +139,8 @@ def test_recall_by_pos_and_mistakes():
     ]:
         groups = mistakes([gold], [system], label)
         assert {key: [mistake.event.start for mistake in group] for key, group in groups.items()} == expected
+
+
+def test_what_cannot_be_scored_is_none_not_zero():
+    report = score([doc(event(0, event_class="STATE", negated=False))], [doc(event(0, negated=False))])
+    assert (report["strict"]["f1"], report["strict"]["f1_class"], report["negation"]) == (1, None, None)

@@ -1,6 +1,8 @@
+import json
 from pathlib import Path
 
 import numpy as np
+import pandas
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -79,7 +81,16 @@ def test_tagging_leaves_the_input_as_it_was():
         assert document.events == [Event(0, 5, status="FUTURE")]
 
 
+def test_records_from_a_data_frame_give_plain_json():
+    events = np.array([{"start": np.int64(6), "end": np.int64(11), "Status": "future"}])
+    document = FAST({"id": np.int64(3), "text": "Talks ended.", "events": events}, given_spans=True)
+    record = json.loads(json.dumps(document.to_dict()))
+    assert (record["id"], record["events"][0]["text"], "Status" in record["events"][0]) == (3, "ended", False)
+
+
 def test_misuse_is_named():
+    with pytest.raises(TypeError, match="one column of a data frame"):
+        FAST.pipe(pandas.DataFrame({"text": ["Talks ended."]}))
     with pytest.raises(TypeError, match="call the tagger itself"):
         FAST.pipe("one text")
     with pytest.raises(TypeError, match="use pipe"):

@@ -11,8 +11,7 @@ import hf_evtemp.auto
 from hf_evtemp import Document, Event, EvtempError
 from hf_evtemp.models.heads import HEADS
 from hf_evtemp.tagging.passage import Passage
-from hf_evtemp.training import joint_examples
-from hf_evtemp.training import train
+from hf_evtemp.training import joint_examples, train
 
 
 @pytest.mark.parametrize("name", ["teacher", "student", "distilled"])
