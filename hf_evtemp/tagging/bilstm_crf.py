@@ -11,13 +11,15 @@ from transformers import PreTrainedModel
 
 from ..document import Document, Event
 from ..models.heads import BEGIN, CLASS, INSIDE, OUTSIDE, WIDTH
-from ..models.word_features import PAD_ID, WordFeatures, as_inputs
+from ..models.word_features import CASINGS, PAD_ID, WordFeatures, as_inputs
 from ..scoring.bio import bio_spans
 from .decoding import JointDecoder
 from .passage import Passage
 from .torch_network import load_pretrained
 
 _BATCH_WORDS = 4_096
+_UPPER, _NOT_UPPER = [CASINGS.index("upper")], [CASINGS.index("lower"), CASINGS.index("capitalized")]
+_HEADLINE_WORDS = 3  # fewer in capitals are likelier a dateline or an acronym
 
 
 class BiLstmCrfEngine:
@@ -41,9 +43,20 @@ class BiLstmCrfEngine:
         passage = Passage(documents, pack_words=0)
         return self._decoder.label_events(passage, self._run(passage)[1])
 
+    def _encode(self, passage: Passage) -> np.ndarray:
+        """A sentence in capitals is read in lower case. As it stands, the network takes its words for names."""
+        rows = self._features.encode(passage.forms).copy()
+        casings = rows[:, 1]
+        upper, mixed = (np.concatenate([[0], np.isin(casings, kinds).cumsum()]) for kinds in (_UPPER, _NOT_UPPER))
+        starts, ends = passage.windows[:, 2:].T
+        capitals = (upper[ends] - upper[starts] >= _HEADLINE_WORDS) & (mixed[ends] == mixed[starts])
+        for start, end in passage.windows[capitals, 2:].tolist():
+            rows[start:end] = self._features.encode([form.lower() for form in passage.forms[start:end]])
+        return rows
+
     def _run(self, passage: Passage) -> tuple[np.ndarray, np.ndarray]:
         """Each word's tag on the best path, and its marginals laid out as the joint model's heads."""
-        rows, classes, device = self._features.encode(passage.forms), self._config.tag_classes, self._model.device
+        rows, classes, device = self._encode(passage), self._config.tag_classes, self._model.device
         tags, marginals = np.empty(len(rows), np.int64), np.empty((len(rows), 1 + 2 * classes), np.float32)
         for batch in passage.batches(_BATCH_WORDS):
             inputs = as_inputs(np.where(batch.present[:, :, None], rows[batch.words], PAD_ID))
