@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -9,7 +10,7 @@ from .chain_encoders import CnnEncoder, LstmEncoder, drop_dimensions
 from .configuration_chain import ChainConfig
 from .tree_lstm import TreeLstmEncoder
 
-_ENCODERS = {"lstm": LstmEncoder, "cnn": CnnEncoder, "tree-lstm": TreeLstmEncoder}
+_ENCODERS: dict[str, Any] = {"lstm": LstmEncoder, "cnn": CnnEncoder, "tree-lstm": TreeLstmEncoder}
 
 
 @dataclass

@@ -6,6 +6,7 @@ import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -106,13 +107,13 @@ class CrossValidation:
         model = build_model(settings, self.vectors, self.tokenizer, {})
 
         def predict(part: int) -> list[str]:
-            return [status for status, _ in classify(model, [self.rows[i] for i in np.flatnonzero(self.folds == part)])]
+            return [status for status, _ in classify(model, list(compress(self.rows, self.folds == part)))]
 
         def validate() -> dict[str, Any]:
             return {"score": status_scores(self.gold[self.folds == TUNING], predict(TUNING))["macro_f1"]}
 
-        learnt = np.flatnonzero(~np.isin(self.folds, [fold, TUNING]))
-        examples = map(Example, [self.rows[i] for i in learnt], one_hot(self.gold[learnt]))
+        learnt = ~np.isin(self.folds, [fold, TUNING])
+        examples = map(Example, compress(self.rows, learnt), one_hot(self.gold[learnt]))
         task = make_task(model, self.tokenizer, settings, examples, validate if tune else None)
         history = fit(task, training, checkpoint=checkpoint, fingerprint=key)
         trial = {"dropout": dropout, "epochs": epochs, "epochs_tried": len(history), "predicted": predict(fold)}

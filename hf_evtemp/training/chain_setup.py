@@ -55,6 +55,7 @@ class ModelSettings:
     dropout: float = 0.5
     # Training only
     train_vectors: bool = False
+    trained_words: int | None = None  # only this many of the commonest; a rare word's vector would learn its few uses
     unknown_rate: float = 0.0  # of words, replaced by their shape
     bare_rate: float = 0.0  # of mentions, shown without word features
     status_weights: dict[str, float | int] = field(default_factory=dict)  # in the loss; 1 where absent
@@ -68,6 +69,8 @@ class ModelSettings:
             raise ValueError("the network's sizes must be above 0, and 'window_size' and 'max_depth' 0 or more")
         if not all(0 <= rate < 1 for rate in (self.dropout, self.unknown_rate, self.bare_rate)):
             raise ValueError("'dropout', 'unknown_rate' and 'bare_rate' must be from 0 to below 1")
+        if self.trained_words is not None and not (self.train_vectors and self.trained_words >= 0):
+            raise ValueError("'trained_words' must be 0 or more, and goes with 'train_vectors = true'")
         if self.encoder != "lstm" and (self.layers > 1 or self.bidirectional or self.attention):
             raise ValueError("'layers', 'bidirectional' and 'attention' are for the lstm encoder")
         if (self.encoder, self.context) == ("tree-lstm", "window"):
@@ -131,4 +134,12 @@ def build_model(
     with torch.no_grad():
         model.embeddings.weight.copy_(torch.from_numpy(vectors.matrix))
     model.embeddings.requires_grad_(settings.train_vectors)
+    if settings.trained_words is not None:
+        frozen = len(SHAPES) + 1 + settings.trained_words
+
+        def clear_gradient(weight: torch.Tensor) -> None:
+            if weight.grad is not None:
+                weight.grad[frozen:] = 0
+
+        model.embeddings.weight.register_post_accumulate_grad_hook(clear_gradient)
     return model

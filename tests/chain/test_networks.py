@@ -151,3 +151,10 @@ def test_roles_place_each_word_against_the_target():
     chain = context(["will", "launch", "describing", "their", "protest"], [1, -1, 1, 4, 2], 4)
     [roles] = feature_labels(chain, ["role"])
     assert [role[5:] for role in roles] == ["under governor", "governor", "head", "under target", "target"]
+
+
+def test_only_the_commonest_words_vectors_learn_when_asked():
+    model, tokenizer = build(train_vectors=True, trained_words=2)
+    model(**tokenizer("will launch their protest", return_tensors="pt"), labels=torch.tensor([2])).loss.backward()
+    moved = model.embeddings.weight.grad.any(1).nonzero()[:, 0].tolist()
+    assert tokenizer.convert_ids_to_tokens(moved) == ["will", "launch"]
