@@ -33,10 +33,6 @@ def print_tables(tables: Iterable[Table | str], stream: TextIO) -> None:
         console.print(table, soft_wrap=isinstance(table, str))
 
 
-def print_report(report: Report, stream: TextIO) -> None:
-    print_tables(_tables(report), stream)
-
-
 def print_evaluations(names: Sequence[str], evaluations: Sequence[Evaluation], stream: TextIO, *, errors: bool) -> None:
     tables: list[Table | str] = []
     for name, evaluation in zip(names, evaluations, strict=True):
