@@ -6,11 +6,12 @@ from pathlib import Path
 
 from ..document import Document
 from ..errors import EvtempError
-from . import eventi, eventstatus, news, partial, tempeval2, tempeval3
+from . import eventi, eventstatus, news, partial, sentences, tempeval2, tempeval3
 from .corpus import Corpus
 
 CORPORA: dict[str, Corpus] = {
     "tempeval3": tempeval3.GOLD,
+    "tempeval3-silver": tempeval3.SILVER,
     "tempeval3-silver-text": tempeval3.SILVER_TEXT,
     "tempeval2-it": tempeval2.ITALIAN,
     "tempeval2-es": tempeval2.SPANISH,
@@ -22,6 +23,9 @@ CORPORA: dict[str, Corpus] = {
     "eventstatus-es": eventstatus.SPANISH,
     "unrest-en": news.UNREST,
     **{f"news-{lang}": corpus for lang, corpus in news.TEXT.items()},
+    **{f"news-status-{lang}": corpus for lang, corpus in news.LABELLED.items()},
+    **{f"written-{lang}": corpus for lang, corpus in sentences.WRITTEN.items()},
+    **{f"generated-{lang}": corpus for lang, corpus in sentences.GENERATED.items()},
 }
 
 

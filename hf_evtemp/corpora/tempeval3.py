@@ -33,8 +33,11 @@ def _read_train(data: Path, encoding: str | None = None) -> Iterator[Document]:
     return (document for document in read_gold(data, encoding) if document.id not in quoted_by_torque_dev)
 
 
-def _read_silver_text(data: Path, encoding: str | None = None) -> Iterator[Document]:
-    for document in read(data / "tempeval3" / "TE3-Silver-data", encoding=encoding):
+_read_silver = files("tempeval3/TE3-Silver-data")
+
+
+def read_silver_text(data: Path, encoding: str | None = None) -> Iterator[Document]:
+    for document in _read_silver(data, encoding):
         yield Document(document.id, document.text, exhaustive=False)
 
 
@@ -43,4 +46,5 @@ GOLD = Corpus(
     credit=f"{_CREDIT}; TimeBank-Dense (Cassidy et al. 2014); EventTime (Reimers et al. 2016)",
     splits={"train": _read_train, "test": files("tempeval3/te3-platinum")},
 )
-SILVER_TEXT = Corpus(lang="en", credit=f"{_CREDIT}, silver set, text only", splits={"train": _read_silver_text})
+SILVER = Corpus(lang="en", credit=f"{_CREDIT}, silver set, labelled by systems", splits={"train": _read_silver})
+SILVER_TEXT = Corpus(lang="en", credit=f"{_CREDIT}, silver set, text only", splits={"train": read_silver_text})

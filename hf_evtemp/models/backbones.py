@@ -42,7 +42,8 @@ class EncoderBackbone(nn.Module):
     def __init__(self, config: JointConfig) -> None:
         super().__init__()
         settings = AutoConfig.for_model(**(config.encoder_config or {}))
-        self.encoder = AutoModel.from_config(settings)
+        # An adapted encoder is put in place when the model is built or loaded.
+        self.encoder: nn.Module = nn.Identity() if config.adapted_encoder else AutoModel.from_config(settings)
         self.output_size: int = settings.hidden_size
         self.max_pieces: int = settings.max_position_embeddings - 4  # two markers; RoBERTa skips two more
         self.pad_id, self.bos_id, self.eos_id = config.pad_token_id, config.bos_token_id, config.eos_token_id

@@ -10,6 +10,8 @@ class JointConfig(EvtempConfig):
     model_type = "evtemp-joint"
 
     encoder_config: dict[str, Any] | None = None  # None chooses the BiLSTM
+    # The name, revision and options of the encoder, where the folder holds adapters in place of its weights
+    adapted_encoder: dict[str, Any] | None = None
     pack_words: int = 64  # neighbouring sentences are read together up to this length
     dropout: float = 0.1
     loss_weights: dict[str, float] = field(default_factory=dict)  # by head; 1 where absent

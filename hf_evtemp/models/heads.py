@@ -1,6 +1,6 @@
 """Where each head's labels sit in the joint model's one row of logits for a word."""
 
-FORMAT_VERSION = 1  # of a model folder; raised when older releases could not read it
+FORMAT_VERSION = 2  # of a model folder; raised when older releases could not read it
 
 EXTENT = slice(0, 3)  # OUTSIDE, BEGIN, INSIDE
 CLASS = slice(3, 10)

@@ -1,13 +1,18 @@
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel, initialization
 from transformers.utils import ModelOutput
 
+from .adapters import load_adapted, save_adapters
 from .backbones import BiLstmBackbone, EncoderBackbone
 from .configuration_joint import JointConfig
 from .heads import HEADS, WIDTH
+
+_HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")
 
 
 @dataclass
@@ -31,6 +36,27 @@ class JointModel(PreTrainedModel):
         self.dropout = nn.Dropout(config.dropout)
         self.heads = nn.Linear(self.backbone.output_size, WIDTH)
         self.post_init()
+
+    @classmethod
+    def from_pretrained(  # type: ignore[override]
+        cls, pretrained_model_name_or_path: Any, *args: Any, merge_adapters: bool = True, **kwargs: Any
+    ) -> Any:
+        """Adapters are merged into their encoder, which then trains and saves in full, unless told otherwise."""
+        hub_options = {name: kwargs[name] for name in _HUB_OPTIONS if name in kwargs}
+        loaded: Any = super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
+        model = loaded[0] if isinstance(loaded, tuple) else loaded
+        if source := model.config.adapted_encoder:
+            encoder = load_adapted(source, str(pretrained_model_name_or_path), merge=merge_adapters, **hub_options)
+            model.backbone.encoder = encoder.to(model.device, model.dtype).eval()
+            model.config.adapted_encoder = None if merge_adapters else source
+        return loaded
+
+    def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:  # type: ignore[override]
+        if source := self.config.adapted_encoder:
+            weights = kwargs.get("state_dict") or self.state_dict()
+            kwargs["state_dict"] = {name: w for name, w in weights.items() if not name.startswith("backbone.")}
+            save_adapters(self.backbone.encoder, source, Path(save_directory))
+        super().save_pretrained(save_directory, *args, **kwargs)
 
     def _init_weights(self, module: nn.Module) -> None:
         super()._init_weights(module)

@@ -14,7 +14,7 @@ from .. import auto  # noqa: F401
 from ..errors import EvtempError, InputError
 
 
-def load_pretrained(folder: Path, *, device: str, workers: int | None) -> tuple[Any, Any]:
+def load_pretrained(folder: Path, *, device: str, workers: int | None, **options: Any) -> tuple[Any, Any]:
     """The folder's model, on the device and ready to infer, and its tokenizer."""
     try:
         torch.empty(0, device=device)
@@ -26,7 +26,12 @@ def load_pretrained(folder: Path, *, device: str, workers: int | None) -> tuple[
     transformers_logging.disable_progress_bar()
     try:
         model, report = AutoModel.from_pretrained(
-            folder, dtype=torch.float32, use_safetensors=True, trust_remote_code=False, output_loading_info=True
+            folder,
+            dtype=torch.float32,
+            use_safetensors=True,
+            trust_remote_code=False,
+            output_loading_info=True,
+            **options,
         )
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:

@@ -25,6 +25,8 @@ class Progress:
     history: list[dict[str, Any]] = field(default_factory=list)
     best_epoch: int | None = None
     best_weights: dict[str, Tensor] = field(default_factory=dict)
+    average: dict[str, Tensor] = field(default_factory=dict)  # the weights' moving average, if one is kept
+    averaged_steps: int = 0
 
     def out_of_patience(self, patience: int | None) -> bool:
         return patience is not None and self.best_epoch is not None and self.epoch - self.best_epoch >= patience

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..corpora import CORPORA, read_corpus
+from ..corpora.model_labels import MODEL_LABELLED, add_model_labels
 from ..document import Document
 from ..errors import EvtempError
 from ..formats import read
@@ -29,10 +30,15 @@ class DataSettings:
     exhaustive: bool | None = None  # overrides the documents' own
     labels: list[str] = field(default_factory=lambda: list(HEADS))  # the ones to learn from it
     weight: float = 1.0
+    model_labels: bool = False  # give the corpus's training documents our status labels where they lack one
+    teacher: bool = True  # whether a [teacher] labels it too
+    calibrate: bool = True  # whether its validation data sets the temperature of the status scores
 
     def __post_init__(self) -> None:
         if (self.corpus is None) == (self.path is None):
             raise ValueError("give either 'corpus' or 'path'")
+        if self.model_labels and self.corpus not in MODEL_LABELLED:
+            raise ValueError(f"'model_labels' is for the corpora {', '.join(MODEL_LABELLED)}")
         if unknown := set(self.labels) - set(HEADS):
             raise ValueError(f"unknown label {min(unknown)!r}; expected {', '.join(HEADS)}")
         if not 0 <= self.validation_share < 1 or self.weight <= 0:
@@ -89,6 +95,8 @@ def load_source(settings: DataSettings, data_dir: Path) -> Source:
         return Source(name, settings, documents, validation)
     share = settings.validation_share
     train = [document for document in documents if not is_held_out(document, share)]
+    if settings.model_labels:
+        add_model_labels(name, train)
     return Source(name, settings, train, [document for document in documents if is_held_out(document, share)])
 
 

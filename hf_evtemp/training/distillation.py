@@ -15,24 +15,17 @@ from tqdm.auto import tqdm
 from ..document import Document
 from ..errors import InputError
 from ..models.heads import WIDTH
+from ..tagging.digest import weights_digest
 from ..tagging.joint import JointEngine
 from ..tagging.loading import read_config
 from ..tagging.passage import Passage
 from ..tagging.torch_network import TorchNetwork, load_pretrained
 from .data import DataSettings, Source, load_source, source_document
-from .kinds import train
+from .earlier import earlier_model
 from .loop import has_bf16
 from .recipe import Recipe
 
 _SHARD_CHARACTERS = 200_000  # a killed run loses at most one shard's work
-
-
-@dataclass(frozen=True, kw_only=True)
-class TeacherSettings:
-    """A recipe's `[teacher]` table. Both are relative to the recipe file."""
-
-    recipe: str | None = None  # trained first, in a folder of its name beside the output
-    folder: str | None = None  # a joint model that is already trained
 
 
 @dataclass(frozen=True)
@@ -63,8 +56,7 @@ class Teacher:
 
     @cached_property
     def _weights_digest(self) -> str:
-        with (self.folder / "model.safetensors").open("rb") as weights:
-            return hashlib.file_digest(weights, "sha256").hexdigest()
+        return weights_digest(self.folder)
 
     @cached_property
     def _engine(self) -> JointEngine:
@@ -89,19 +81,5 @@ def load_text(recipe: Recipe, gold: Sequence[Source], data_dir: Path) -> list[So
 
 
 def prepare_teacher(recipe: Recipe, data_dir: Path, output: Path) -> Teacher | None:
-    if "teacher" not in recipe.content:
-        return None
-    settings = recipe.table("teacher", TeacherSettings)
-    if (settings.recipe is None) == (settings.folder is None):
-        raise InputError(recipe.path, None, "[teacher]: give either 'recipe' or 'folder'")
-    beside = output.resolve().parent
-    if settings.recipe:
-        folder = beside / Path(settings.recipe).stem
-        if folder == output.resolve():
-            raise InputError(recipe.path, None, f"[teacher]: it trains in {folder}, so give another folder with -o")
-        train(recipe.path.parent / settings.recipe, data=data_dir, output=folder)
-    else:
-        folder = recipe.path.parent / str(settings.folder)
-    if read_config(folder)["model_type"] != "evtemp-joint":
-        raise InputError(folder, None, "a teacher must be a joint model")
-    return Teacher(folder, beside / f"{folder.name}-probabilities")
+    folder = earlier_model(recipe, "teacher", data_dir, output)
+    return Teacher(folder, output.resolve().parent / f"{folder.name}-probabilities") if folder else None

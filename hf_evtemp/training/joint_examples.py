@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..document import EVENT_CLASSES, STATUSES
+from ..document import EVENT_CLASSES, STATUSES, Event
 from ..models.heads import BEGIN, CLASS, EXTENT, HEADS, INSIDE, NEGATION, OUTSIDE, STATUS, WIDTH
 from ..models.pieces import WordEncoder, pad_rows
 from ..tagging.passage import Passage
@@ -26,11 +26,14 @@ def gold_labels(passage: Passage, heads: Sequence[str]) -> np.ndarray:
     for index, document in enumerate(passage.documents):
         if document.exhaustive:
             labels[passage.firsts[index] : passage.firsts[index + 1], OUTSIDE] = 1
+        for start, end in document.extra.get("non_events") or ():
+            labels[passage.words_of(index, Event(start, end)), OUTSIDE] = 1
         for event in document.events:
             words = passage.words_of(index, event)
             labels[words] = 0  # of overlapping events, the later one is learnt
-            for before, word in zip([-2, *words], words, strict=False):
-                labels[word, INSIDE if word == before + 1 else BEGIN] = 1
+            if event.extra.get("learn_extent") is not False:
+                for before, word in zip([-2, *words], words, strict=False):
+                    labels[word, INSIDE if word == before + 1 else BEGIN] = 1
             if event.event_class:
                 labels[words, CLASS.start + EVENT_CLASSES.index(event.event_class)] = 1
             if event.status:

@@ -9,9 +9,10 @@ from typing import Any, Literal
 import torch
 from tokenizers import Tokenizer, pre_tokenizers
 from tokenizers.models import Unigram
-from transformers import AutoModel, AutoTokenizer
+from torch import nn
 
 from ..errors import EvtempError
+from ..models.adapters import load_encoder, load_pieces, peft
 from ..models.configuration_joint import JointConfig
 from ..models.modeling_joint import JointModel
 from ..models.pieces import CASE_TOKENS
@@ -19,6 +20,7 @@ from ..models.tokenization_joint import JointTokenizer
 from ..models.words import normalize_word
 
 _ENCODER_PIECES_PER_WORD = 8
+_ADAPTER_ALPHA = 40  # the same at every rank, so that one learning rate suits them all
 _PAD, _UNKNOWN = "<pad>", "<unk>"
 
 
@@ -26,7 +28,7 @@ _PAD, _UNKNOWN = "<pad>", "<unk>"
 class ModelSettings:
     """A joint recipe's `[model]` table."""
 
-    encoder: str  # a Hub id or folder: the network itself, or the source of the BiLSTM's pieces and vectors
+    encoder: str = ""  # a Hub id or folder: the network itself, or the source of the BiLSTM's pieces and vectors
     revision: str | None = None
     backbone: Literal["encoder", "bilstm"] = "encoder"
     pack_words: int = 64
@@ -34,6 +36,7 @@ class ModelSettings:
     loss_weights: dict[str, float | int] = field(default_factory=dict)
     # The encoder backbone
     frozen_layers: int = 0  # from the bottom; the embeddings are always frozen
+    adapter_rank: int = 0  # above 0, the encoder is frozen and low-rank adapters on its other layers learn
     encoder_options: dict[str, Any] = field(default_factory=dict)
     # The BiLSTM backbone
     vocab_size: int = 32_000
@@ -46,14 +49,15 @@ class ModelSettings:
     def __post_init__(self) -> None:
         if self.backbone == "encoder" and (self.unknown_rate or self.recase_rate):
             raise ValueError("'unknown_rate' and 'recase_rate' are for the bilstm backbone")
+        if self.adapter_rank < 0 or (self.adapter_rank and self.backbone == "bilstm"):
+            raise ValueError("'adapter_rank' is for the encoder backbone, and cannot be negative")
 
 
 def build(settings: ModelSettings, forms: Iterable[str], facts: Mapping[str, Any]) -> tuple[JointModel, JointTokenizer]:
     """`forms` are the training words, and `facts` the config's languages and outputs."""
     try:
-        source: dict[str, Any] = {"revision": settings.revision, "trust_remote_code": False}
-        pieces = AutoTokenizer.from_pretrained(settings.encoder, add_prefix_space=True, **source)
-        encoder = AutoModel.from_pretrained(settings.encoder, dtype=torch.float32, **source, **settings.encoder_options)
+        pieces = load_pieces(settings.encoder, settings.revision)
+        encoder = load_encoder(settings.encoder, settings.revision, **settings.encoder_options)
     except (OSError, ValueError) as error:
         raise EvtempError(f"cannot load the encoder {settings.encoder!r}: {str(error).splitlines()[0]}") from None
     common = {"pack_words": settings.pack_words, "dropout": settings.dropout, "loss_weights": settings.loss_weights}
@@ -65,11 +69,9 @@ def build(settings: ModelSettings, forms: Iterable[str], facts: Mapping[str, Any
 def _on_encoder(
     encoder: Any, pieces: Any, settings: ModelSettings, common: Mapping[str, Any]
 ) -> tuple[JointModel, JointTokenizer]:
-    backend = pieces.backend_tokenizer
-    backend.no_padding()
-    backend.no_truncation()
+    source = {"name": settings.encoder, "revision": settings.revision, "options": settings.encoder_options}
     tokenizer = JointTokenizer(
-        tokenizer_object=backend,
+        tokenizer_object=pieces.backend_tokenizer,
         pad_token=pieces.pad_token,
         unk_token=pieces.unk_token,
         pieces_per_word=_ENCODER_PIECES_PER_WORD,
@@ -77,6 +79,7 @@ def _on_encoder(
     )
     config = JointConfig(
         encoder_config={name: value for name, value in encoder.config.to_dict().items() if name != "_name_or_path"},
+        adapted_encoder=source if settings.adapter_rank else None,
         vocab_size=len(pieces),
         pieces_per_word=_ENCODER_PIECES_PER_WORD,
         pad_token_id=pieces.pad_token_id,
@@ -85,13 +88,26 @@ def _on_encoder(
         **common,
     )
     model = JointModel(config)
+    freeze_bottom(encoder, settings.frozen_layers)
+    if settings.adapter_rank:
+        linear = [name for name, part in encoder.named_modules() if isinstance(part, nn.Linear)]
+        targets = [name for name in linear if (_layer_of(name) or 0) >= settings.frozen_layers and "pooler" not in name]
+        lora = peft().LoraConfig(r=settings.adapter_rank, lora_alpha=_ADAPTER_ALPHA, target_modules=targets)
+        encoder = peft().get_peft_model(encoder, lora)
     model.backbone.encoder = encoder
+    return model, tokenizer
+
+
+def freeze_bottom(encoder: Any, layers: int) -> None:
+    """Freeze the embeddings, and the lowest `layers`."""
     encoder.get_input_embeddings().requires_grad_(False)
     for name, parameter in encoder.named_parameters():
-        layer = next((int(part) for part in name.split(".") if part.isdigit()), None)
-        if name.startswith("embeddings.") or (layer is not None and layer < settings.frozen_layers):
+        if name.startswith("embeddings.") or ((layer := _layer_of(name)) is not None and layer < layers):
             parameter.requires_grad_(False)
-    return model, tokenizer
+
+
+def _layer_of(name: str) -> int | None:
+    return next((int(part) for part in name.split(".") if part.isdigit()), None)
 
 
 def _on_bilstm(

@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from tqdm.auto import tqdm
 
 from ..errors import EvtempError
+from .averaging import averaged, update_average
 from .checkpoint import Checkpoint, Progress, trainable_weights
 
 logger = logging.getLogger(__name__)
@@ -39,6 +40,7 @@ class TrainingSettings:
     schedule: Literal["constant", "linear"] = "constant"
     warmup_share: float = 0.0
     max_grad_norm: float | None = None
+    average_decay: float | None = None  # validate and keep a moving average of the weights, such as 0.999
     precision: Literal["auto", "fp32", "bf16"] = "auto"  # auto: bf16 where the hardware has it
     checkpoint_seconds: float = 120.0
 
@@ -48,6 +50,8 @@ class TrainingSettings:
                 raise ValueError(f"{name!r} must be above 0")
         if self.seed < 0 or self.weight_decay < 0 or not 0 <= self.warmup_share < 1:
             raise ValueError("'seed' and 'weight_decay' cannot be negative, and 'warmup_share' is below 1")
+        if self.average_decay is not None and not 0 < self.average_decay < 1:
+            raise ValueError("'average_decay' must be between 0 and 1")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,6 +104,8 @@ def fit(task: Task[Any], settings: TrainingSettings, *, checkpoint: Path, finger
                     accelerator.clip_grad_norm_(model.parameters(), settings.max_grad_norm)
                 optimizer.step()
                 optimizer.zero_grad()
+                if settings.average_decay:
+                    update_average(progress, task.model, settings.average_decay)
                 progress.step, progress.loss_sum = progress.step + 1, progress.loss_sum + loss.item()
                 bar.set_postfix_str(f"loss {progress.loss_sum / progress.step:.4f}", refresh=False)
                 bar.update()
@@ -107,12 +113,12 @@ def fit(task: Task[Any], settings: TrainingSettings, *, checkpoint: Path, finger
                     saved.save(progress)
                     last_saved = time.monotonic()
         model.eval()
-        with mixed:
+        with averaged(progress, task.model), mixed:
             _finish_epoch(task, progress, title)
         saved.save(progress)
 
-    if progress.best_weights:
-        task.model.load_state_dict(progress.best_weights, strict=False)  # frozen weights never changed
+    # Frozen weights never changed.
+    task.model.load_state_dict(progress.best_weights or progress.average, strict=False)
     task.model.eval()
     return progress.history
 
@@ -157,10 +163,13 @@ def has_bf16(device: torch.device) -> bool:
     return device.type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
 
 
+def uses_bf16(device: torch.device, precision: str) -> bool:
+    return precision == "bf16" or (precision == "auto" and has_bf16(device))
+
+
 def autocast(device: torch.device, precision: str) -> torch.autocast:
     """Mixed precision for one run. Accelerate's own setting is fixed for the life of a process."""
-    enabled = precision == "bf16" or (precision == "auto" and has_bf16(device))
-    return torch.autocast(device.type, torch.bfloat16, enabled=enabled)
+    return torch.autocast(device.type, torch.bfloat16, enabled=uses_bf16(device, precision))
 
 
 def _make_optimizer(model: nn.Module, settings: TrainingSettings) -> torch.optim.Optimizer:
