@@ -1,0 +1,1 @@
+"""Cards, dataset folders and pushes to the Hugging Face Hub."""
