@@ -1,11 +1,25 @@
 import json
 import os
+import threading
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-os.environ["HF_HUB_OFFLINE"] = "1"  # no test may need the network
+from .support import sitecustomize as loopback
+from .support.stand_in import TOKEN, StandInHub
+
+# The Hugging Face libraries read these once, on import.
+_HUB = StandInHub()
+os.environ |= {
+    "HF_HUB_OFFLINE": "1",  # no test may need the network
+    "HF_ENDPOINT": _HUB.url,
+    "HF_HUB_DISABLE_XET": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "HF_UPDATE_DOWNLOAD_COUNTS": "0",
+    "no_proxy": "127.0.0.1,localhost",
+}
+threading.Thread(target=_HUB.serve_forever, daemon=True).start()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -43,3 +57,33 @@ def public_data():
     if "EVTEMP_DATA" not in os.environ:
         pytest.skip("EVTEMP_DATA does not name a folder of the public corpora")
     return Path(os.environ["EVTEMP_DATA"])
+
+
+@pytest.fixture
+def hf_caches(tmp_path_factory, monkeypatch):
+    """Empty caches for the Hugging Face libraries in this process."""
+    home = tmp_path_factory.mktemp("hf-home")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(home / "hub"))
+    monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", home / "datasets")
+    monkeypatch.setattr("datasets.config.DOWNLOADED_DATASETS_PATH", home / "datasets" / "downloads")
+    return home
+
+
+@pytest.fixture
+def hub(hf_caches, monkeypatch):
+    """An empty Hub on loopback, with this process signed in to it. `hub.env` does the same for a subprocess."""
+    from huggingface_hub import HfFileSystem
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+    monkeypatch.setattr("datasets.config.HF_HUB_OFFLINE", False)
+    monkeypatch.setattr("datasets.config.USE_PARQUET_EXPORT", False)  # it would ask datasets-server.<host>
+    monkeypatch.setenv("HF_HUB_OFFLINE", "0")
+    monkeypatch.setenv("HF_TOKEN", TOKEN)
+    HfFileSystem.clear_instance_cache()
+    _HUB.repos.clear()
+    _HUB.blobs.clear()
+    python_path = os.pathsep.join(filter(None, [str(Path(loopback.__file__).parent), os.getenv("PYTHONPATH")]))
+    _HUB.env = os.environ | {"HF_HOME": str(hf_caches), "PYTHONPATH": python_path}
+    loopback.attempts.clear()
+    yield _HUB
+    assert not loopback.attempts
