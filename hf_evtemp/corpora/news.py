@@ -36,7 +36,7 @@ def _read_unrest(data: Path, encoding: str | None = None) -> Iterator[Document]:
                     document.extra.setdefault("non_events", []).append([event.start, event.end])
                 else:
                     document.events.append(event)
-            if mentions[str(document.id)]:
+            if document.events:
                 yield document
 
 

@@ -46,19 +46,19 @@ class EncoderBackbone(nn.Module):
         self.encoder: nn.Module = nn.Identity() if config.adapted_encoder else AutoModel.from_config(settings)
         self.output_size: int = settings.hidden_size
         self.max_pieces: int = settings.max_position_embeddings - 4  # two markers; RoBERTa skips two more
+        self.pieces_per_word = config.pieces_per_word
         self.pad_id, self.bos_id, self.eos_id = config.pad_token_id, config.bos_token_id, config.eos_token_id
 
     def forward(self, input_ids: Tensor) -> Tensor:
         present = input_ids != self.pad_id  # [batch, words, pieces]
         # Where a row is too long for the encoder, its words lose their later pieces; no word is lost.
-        present = present & (present.sum(1).cumsum(1) <= self.max_pieces).unsqueeze(1)
-        flat = present.flatten(1)
+        present = present & (present.long().sum(1).cumsum(1) <= self.max_pieces).unsqueeze(1)
+        flat = present.flatten(1).long()
         positions = flat.cumsum(1)  # [batch, words * pieces]; 0 is the opening marker's
         lengths = positions[:, -1:]
-        steps = torch.arange(int(lengths.max()) + 2, device=input_ids.device)
-        sequence = input_ids.new_full((len(input_ids), len(steps)), self.pad_id)
-        sequence.scatter_(1, positions * flat, input_ids.flatten(1))
-        sequence[:, 0] = self.bos_id or 0
-        sequence.scatter_(1, lengths + 1, self.eos_id or 0)
+        steps = torch.arange(lengths.max() + 2, device=input_ids.device)  # type: ignore[call-overload]
+        sequence = torch.where(steps == lengths + 1, self.eos_id or 0, self.pad_id)  # [batch, steps]
+        sequence = sequence.scatter(1, positions * flat, input_ids.flatten(1).long())
+        sequence = torch.where(steps == 0, self.bos_id or 0, sequence)
         states = self.encoder(input_ids=sequence, attention_mask=(steps <= lengths + 1).long()).last_hidden_state
-        return states.take_along_dim(positions.view_as(present)[:, :, :1], 1)
+        return states.gather(1, positions[:, :: self.pieces_per_word, None].expand(-1, -1, self.output_size))

@@ -1,12 +1,12 @@
 """From the joint model's word probabilities to events. Tagging and evaluation both come through here."""
 
-from collections.abc import Iterator, Mapping
-from itertools import chain, repeat
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
-from ..document import Event
+from ..document import Document, Event
 from ..models.heads import BEGIN, CLASS, INSIDE, NEGATION, STATUS
 from ..scoring.bio import bio_spans
 from .passage import Passage
@@ -26,11 +26,9 @@ class JointDecoder:
         starts, ends = bio_spans(in_event, continues)
         return passage.events_at(starts, ends, self._labels(probabilities[in_event], ends - starts))
 
-    def label_events(self, passage: Passage, probabilities: np.ndarray) -> list[list[Event]]:
-        documents = passage.documents
-        words = [passage.words_of(i, event) for i, document in enumerate(documents) for event in document.events]
-        lengths = np.array(list(map(len, words)), np.int64)
-        labels = self._labels(probabilities[list(chain.from_iterable(words))], lengths)
+    def label_events(self, documents: Sequence[Document], rows: np.ndarray, lengths: np.ndarray) -> list[list[Event]]:
+        """`rows` are the probabilities of each event's words in turn, and `lengths` how many each has."""
+        labels = self._labels(rows, lengths)
         return [
             [Event(e.start, e.end, document.text[e.start : e.end], *next(labels)) for e in document.events]
             for document in documents

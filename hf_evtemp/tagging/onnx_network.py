@@ -1,4 +1,4 @@
-"""Run the small joint model with ONNX Runtime, without importing torch."""
+"""Run an exported joint model with ONNX Runtime, without importing torch."""
 
 import json
 import os
@@ -8,23 +8,28 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from safetensors.numpy import load_file
+from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from ..errors import InputError
 from ..models.pieces import WordEncoder
+from .exports import EMBEDDINGS, GRAPH
 
 
-def load_network(graph: Path, *, workers: int | None) -> tuple["OnnxNetwork", WordEncoder]:
+def load_network(folder: Path, export: Path, *, workers: int | None) -> tuple["OnnxNetwork", WordEncoder]:
+    """`export` holds the graph: it is the model's `folder`, or one in the cache."""
     try:
-        return OnnxNetwork(graph, workers=workers), _load_word_encoder(graph.parent)
+        return OnnxNetwork(export, embeddings_apart=export == folder, workers=workers), _load_word_encoder(
+            folder, export
+        )
     except Exception as error:  # tokenizers and ONNX Runtime have no common error class
-        raise InputError(graph.parent, None, f"cannot load the model: {str(error).splitlines()[0]}") from None
+        raise InputError(folder, None, f"cannot load the model: {str(error).splitlines()[0]}") from None
 
 
-def _load_word_encoder(folder: Path) -> WordEncoder:
+def _load_word_encoder(folder: Path, export: Path) -> WordEncoder:
     settings = json.loads((folder / "tokenizer_config.json").read_bytes())
-    return WordEncoder(Tokenizer.from_file(str(folder / "tokenizer.json")), settings)
+    pieces = (export if settings.get("pieces_from") else folder) / "tokenizer.json"
+    return WordEncoder(Tokenizer.from_file(str(pieces)), settings)
 
 
 def available_cores() -> int:
@@ -32,18 +37,18 @@ def available_cores() -> int:
 
 
 class OnnxNetwork:
-    """Each batch runs on one core. That scales better than splitting a small LSTM's steps."""
+    """Each batch runs on one core. That scales better than splitting a network's steps."""
 
-    def __init__(self, graph: Path, *, workers: int | None) -> None:
-        weights = {
-            f"model.{k}": w.astype(np.float32) for k, w in load_file(graph.with_name("model.safetensors")).items()
-        }
+    def __init__(self, export: Path, *, embeddings_apart: bool = False, workers: int | None) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
-        values = [onnxruntime.OrtValue.ortvalue_from_numpy(weight) for weight in weights.values()]
-        options.add_external_initializers(list(weights), values)
-        self._session = onnxruntime.InferenceSession(graph.read_bytes(), options, ["CPUExecutionProvider"])
+        if embeddings_apart:
+            with safe_open(export / "model.safetensors", "numpy") as weights:
+                table = onnxruntime.OrtValue.ortvalue_from_numpy(weights.get_tensor(EMBEDDINGS).astype(np.float32))
+            options.add_external_initializers([f"model.{EMBEDDINGS}"], [table])
+        graph = (export / GRAPH).read_bytes() if embeddings_apart else export / GRAPH
+        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         self._workers = workers or available_cores()
 
     def __call__(self, batches: Iterable[np.ndarray]) -> list[np.ndarray]:

@@ -45,6 +45,10 @@ class Passage:
             words = start + np.arange((end - start).max())
             yield Batch(np.minimum(words, end - 1), words < end, (keep_start <= words) & (words < keep_end))
 
+    def keep_windows_of(self, words: np.ndarray) -> None:
+        """Drop the windows that answer for none of these words."""
+        self.windows = self.windows[np.unique(self.windows[:, 3].searchsorted(words, "right"))]
+
     def words_of(self, index: int, event: Event) -> list[int]:
         """The passage's words that an event of its `index`th document overlaps."""
         first, words = self.firsts[index], self.words[index]

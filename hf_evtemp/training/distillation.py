@@ -16,10 +16,10 @@ from ..document import Document
 from ..errors import InputError
 from ..models.heads import WIDTH
 from ..tagging.digest import weights_digest
-from ..tagging.joint import JointEngine
+from ..tagging.joint import JointEngine, torch_engine
 from ..tagging.loading import read_config
 from ..tagging.passage import Passage
-from ..tagging.torch_network import TorchNetwork, load_pretrained
+from ..tagging.torch_network import load_pretrained
 from .data import DataSettings, Source, load_source, source_document
 from .earlier import earlier_model
 from .loop import has_bf16
@@ -64,7 +64,7 @@ class Teacher:
             model, tokenizer = load_pretrained(self.folder, device=str(PartialState().device), workers=None)
         if has_bf16(model.device) and model.config.encoder_config:
             model.bfloat16()
-        return JointEngine(TorchNetwork(model), tokenizer.word_encoder(), read_config(self.folder))
+        return torch_engine(model, tokenizer)
 
 
 def load_text(recipe: Recipe, gold: Sequence[Source], data_dir: Path) -> list[Source]:

@@ -14,11 +14,11 @@ from accelerate.utils import set_seed
 from ..errors import InputError
 from ..models.heads import HEADS
 from ..models.modeling_joint import JointModel
-from ..tagging.joint import ONNX_GRAPH, JointEngine
+from ..tagging.exports import export_into_folder
+from ..tagging.joint import torch_engine
 from ..tagging.loading import load, read_config
 from ..tagging.passage import Passage
 from ..tagging.tagger import Tagger
-from ..tagging.torch_network import TorchNetwork
 from .calibration import calibrate
 from .data import DataSettings, Source, languages, load_sources
 from .distillation import Teacher, load_text, prepare_teacher
@@ -63,7 +63,7 @@ def train(recipe: Recipe, data_dir: Path, output: Path) -> None:
 
     small = settings.backbone == "bilstm"
     config = model.config.to_dict()
-    engine = JointEngine(TorchNetwork(model), encoder, config)
+    engine = torch_engine(model, tokenizer)
     task = Task(
         model=model,
         examples=examples,
@@ -83,9 +83,7 @@ def train(recipe: Recipe, data_dir: Path, output: Path) -> None:
     if source_encoder := model.config.adapted_encoder:
         _leave_pieces_to_encoder(output, source_encoder)
     if small:
-        from .onnx_export import export_graph
-
-        export_graph(model.config, output / ONNX_GRAPH)
+        export_into_folder(output, config)
     saved = load(output, device="cpu" if small else str(model.device))
     run.finish({"status_temperature": temperature, "validation": validate(saved, gold)})
 

@@ -37,6 +37,7 @@ class ModelSettings:
     # The encoder backbone
     frozen_layers: int = 0  # from the bottom; the embeddings are always frozen
     adapter_rank: int = 0  # above 0, the encoder is frozen and low-rank adapters on its other layers learn
+    tame_capitals: bool = False  # see `WordEncoder`
     encoder_options: dict[str, Any] = field(default_factory=dict)
     # The BiLSTM backbone
     vocab_size: int = 32_000
@@ -49,8 +50,10 @@ class ModelSettings:
     def __post_init__(self) -> None:
         if self.backbone == "encoder" and (self.unknown_rate or self.recase_rate):
             raise ValueError("'unknown_rate' and 'recase_rate' are for the bilstm backbone")
-        if self.adapter_rank < 0 or (self.adapter_rank and self.backbone == "bilstm"):
-            raise ValueError("'adapter_rank' is for the encoder backbone, and cannot be negative")
+        if self.backbone == "bilstm" and (self.adapter_rank or self.tame_capitals):
+            raise ValueError("'adapter_rank' and 'tame_capitals' are for the encoder backbone")
+        if self.adapter_rank < 0:
+            raise ValueError("'adapter_rank' cannot be negative")
 
 
 def build(settings: ModelSettings, forms: Iterable[str], facts: Mapping[str, Any]) -> tuple[JointModel, JointTokenizer]:
@@ -76,6 +79,7 @@ def _on_encoder(
         unk_token=pieces.unk_token,
         pieces_per_word=_ENCODER_PIECES_PER_WORD,
         fold_case=False,
+        tame_capitals=settings.tame_capitals,
     )
     config = JointConfig(
         encoder_config={name: value for name, value in encoder.config.to_dict().items() if name != "_name_or_path"},

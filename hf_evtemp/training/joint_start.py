@@ -13,7 +13,7 @@ from ..tagging.torch_network import load_pretrained
 from .joint_setup import ModelSettings, freeze_bottom
 from .recipe import Recipe
 
-_CHANGEABLE = {"pack_words", "loss_weights", "frozen_layers", "unknown_rate", "recase_rate"}
+_CHANGEABLE = {"pack_words", "loss_weights", "frozen_layers", "tame_capitals", "unknown_rate", "recase_rate"}
 
 
 def settings_from(recipe: Recipe, folder: Path) -> ModelSettings:
@@ -33,6 +33,8 @@ def load_start(folder: Path, settings: ModelSettings, facts: Mapping[str, Any]) 
     config.pack_words, config.loss_weights = settings.pack_words, settings.loss_weights
     config.languages = config.languages and sorted({*config.languages, *facts["languages"]})
     config.outputs = [name for name in HEADS if name in config.outputs or name in facts["outputs"]]
+    if settings.tame_capitals:
+        tokenizer.init_kwargs["tame_capitals"] = True
     if config.encoder_config:
         freeze_bottom(model.backbone.encoder, settings.frozen_layers)
     return model, tokenizer

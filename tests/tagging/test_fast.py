@@ -62,9 +62,9 @@ def test_decoding_inverts_the_training_labels(layouts):
         documents.append(Document(0, text, events))
     passage = Passage(documents, pack_words=64)
     decoder, labels = JointDecoder(CONFIG), gold_labels(passage, list(HEADS))
-    assert (
-        decoder.find_events(passage, labels) == decoder.label_events(passage, labels) == [d.events for d in documents]
-    )
+    lengths = np.array([len(event.text.split()) for document in documents for event in document.events], int)
+    labelled = decoder.label_events(documents, labels[labels[:, 0] == 0], lengths)
+    assert decoder.find_events(passage, labels) == labelled == [d.events for d in documents]
 
 
 def test_an_event_never_runs_into_the_next_document_or_paragraph():

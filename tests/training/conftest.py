@@ -40,6 +40,7 @@ batch_size = 8
 learning_rate = 5e-3
 precision = "fp32"
 """
+ADAPTED = TEACHER.replace("[training]", "adapter_rank = 8\n[training]\naverage_decay = 0.5").replace("5e-3", "3e-3")
 STUDENT = """kind = "joint"
 [model]
 backbone = "bilstm"
@@ -79,13 +80,13 @@ def save_encoder(folder):
 
 @pytest.fixture(scope="session")
 def workshop(tmp_path_factory):
-    """A folder with data and the recipes teacher.toml, student.toml and distilled.toml."""
+    """A folder with data and the recipes teacher.toml, adapted.toml, student.toml and distilled.toml."""
     folder = tmp_path_factory.mktemp("workshop")
     save_encoder(folder / "encoder")
     write(corpus(), folder / "gold.jsonl")
     write((Document(f"t{d.id}", d.text) for d in corpus()), folder / "text.jsonl")
-    distilled = STUDENT + DISTILLATION
-    for name, recipe in {"teacher": TEACHER + DATA, "student": STUDENT + DATA, "distilled": distilled}.items():
+    recipes = {"teacher": TEACHER + DATA, "adapted": ADAPTED + DATA, "student": STUDENT + DATA}
+    for name, recipe in (recipes | {"distilled": STUDENT + DISTILLATION}).items():
         (folder / f"{name}.toml").write_text(recipe.format(encoder=(folder / "encoder").as_posix()))
     return folder
 

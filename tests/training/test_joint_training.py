@@ -14,7 +14,7 @@ from hf_evtemp.tagging.passage import Passage
 from hf_evtemp.training import joint_examples, train
 
 
-@pytest.mark.parametrize("name", ["teacher", "student", "distilled"])
+@pytest.mark.parametrize("name", ["teacher", "adapted", "student", "distilled"])
 def test_a_recipe_learns_every_output(trained, name):
     """The distilled student's gold labels are extents alone; the rest comes from the teacher."""
     (event,) = hf_evtemp.load(trained(name))("Pilots will not say here.").events
@@ -27,7 +27,7 @@ def test_the_folder_records_settings_data_and_scores(trained):
     assert (record["settings"]["seed"], len(record["history"])) == (0, 8)
     assert record["data"][0]["train"]["documents"] + record["data"][0]["validation"]["documents"] == 120
     assert record["validation"]["score"] == pytest.approx(max(epoch["score"] for epoch in record["history"]))
-    assert (config["format_version"], config["languages"], config["dtype"]) == (1, ["en"], "float32")
+    assert (config["format_version"], config["languages"], config["dtype"]) == (2, ["en"], "float32")
     assert not (folder / "checkpoints").exists()
 
 
