@@ -1,5 +1,6 @@
 import json
 import os
+import tempfile
 import threading
 from pathlib import Path
 
@@ -11,9 +12,12 @@ from .support.stand_in import TOKEN, StandInHub
 
 # The Hugging Face libraries read these once, on import.
 _HUB = StandInHub()
+_CACHES = tempfile.TemporaryDirectory(prefix="evtemp-tests-")
 os.environ |= {
     "HF_HUB_OFFLINE": "1",  # no test may need the network
     "HF_ENDPOINT": _HUB.url,
+    "HF_ASSETS_CACHE": f"{_CACHES.name}/assets",
+    "HF_MODULES_CACHE": f"{_CACHES.name}/modules",
     "HF_HUB_DISABLE_XET": "1",
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "HF_UPDATE_DOWNLOAD_COUNTS": "0",
@@ -83,7 +87,11 @@ def hub(hf_caches, monkeypatch):
     _HUB.repos.clear()
     _HUB.blobs.clear()
     python_path = os.pathsep.join(filter(None, [str(Path(loopback.__file__).parent), os.getenv("PYTHONPATH")]))
-    _HUB.env = os.environ | {"HF_HOME": str(hf_caches), "PYTHONPATH": python_path}
+    _HUB.env = os.environ | {
+        "HF_HOME": str(hf_caches),
+        "HF_MODULES_CACHE": str(hf_caches / "modules"),
+        "PYTHONPATH": python_path,
+    }
     loopback.attempts.clear()
     yield _HUB
     assert not loopback.attempts

@@ -22,6 +22,13 @@ UNKNOWN = Terms(
     weights="The weights follow whatever terms those files have.",
     license="unknown",
 )
+# The corpora whose publishers hold their text come as TimeML and CAT XML, and a file need not say whose it is.
+UNIDENTIFIED = "unidentified-xml"
+_UNIDENTIFIED = Terms(
+    stated="TimeML or CAT XML of unknown origin, whose text is taken to be its publishers'.",
+    weights=UNKNOWN.weights,
+    restricted=True,
+)
 _OURS = Terms(
     stated="This project's own text, under Apache-2.0.", weights="No further condition.", license="apache-2.0"
 )
@@ -91,7 +98,7 @@ TERMS: dict[str, Terms] = {
 
 def terms_of(name: str | None) -> Terms:
     """The terms of a corpus that recipes can name, or UNKNOWN for anything else."""
-    return TERMS.get(name or "", UNKNOWN)
+    return _UNIDENTIFIED if name == UNIDENTIFIED else TERMS.get(name or "", UNKNOWN)
 
 
 def license_of(terms: Iterable[Terms]) -> str:

@@ -14,6 +14,7 @@ WEIGHT_FILES = (
     "model.safetensors.index.json",
     "*.onnx",
     "training.json",
+    "scores.json",
     "adapter/*",
     "parser/*",
 )

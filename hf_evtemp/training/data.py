@@ -2,16 +2,18 @@
 
 import hashlib
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ..corpora import CORPORA, read_corpus
 from ..corpora.model_labels import MODEL_LABELLED, add_model_labels
+from ..corpora.terms import terms_of
 from ..document import Document
-from ..errors import EvtempError
+from ..errors import EvtempError, InputError
 from ..formats import read
+from ..formats.dataset import SOURCE_CORPUS, VALIDATION_SPLITS, StoredDataset, is_dataset, is_hub_id
 from ..models.heads import HEADS
 from ..scoring.report import LABEL_OF
 from ..tagging.tagger import language_code
@@ -19,10 +21,11 @@ from ..tagging.tagger import language_code
 
 @dataclass(frozen=True, kw_only=True)
 class DataSettings:
-    """One `[[data]]` table: a named `corpus`, or the `path` of any readable file or folder."""
+    """One `[[data]]` table: a named `corpus`, or the `path` of any readable file, folder or dataset."""
 
     corpus: str | None = None
-    path: str | None = None  # relative to the data folder
+    path: str | None = None  # relative to the data folder, or a dataset's Hub id
+    config: str | None = None  # of a dataset
     validation_path: str | None = None  # replaces the held-out share
     validation_share: float = 0.1
     lang: str | None = None
@@ -37,6 +40,8 @@ class DataSettings:
     def __post_init__(self) -> None:
         if (self.corpus is None) == (self.path is None):
             raise ValueError("give either 'corpus' or 'path'")
+        if self.config and not self.path:
+            raise ValueError("'config' is for a dataset, given as 'path'")
         if self.model_labels and self.corpus not in MODEL_LABELLED:
             raise ValueError(f"'model_labels' is for the corpora {', '.join(MODEL_LABELLED)}")
         if unknown := set(self.labels) - set(HEADS):
@@ -51,6 +56,7 @@ class Source:
     settings: DataSettings
     train: list[Document]
     validation: list[Document]
+    origin: Mapping[str, Any] = field(default_factory=dict)  # of a dataset: its corpus, credit and Hub id
 
     def describe(self) -> dict[str, Any]:
         """For the model folder's record."""
@@ -60,6 +66,7 @@ class Source:
             "name": self.name,
             "credit": corpus.credit if corpus else None,
             "sha256": digest([*self.train, *self.validation]),
+            **self.origin,
         } | {name: {"documents": len(d), "events": sum(len(x.events) for x in d)} for name, d in splits.items()}
 
     def outputs(self) -> set[str]:
@@ -82,22 +89,60 @@ def is_held_out(document: Document, share: float) -> bool:
 
 def load_source(settings: DataSettings, data_dir: Path) -> Source:
     """Reads every document now, so that a bad label stops the run before its first step."""
+    name, origin = settings.corpus or Path(str(settings.path)).name, {}
+    own_validation: Iterable[Document] | None = None
     if settings.corpus:
         documents = _prepare(read_corpus(settings.corpus, data_dir, encoding=settings.encoding), settings)
+        if "dev" in CORPORA[settings.corpus].splits:
+            own_validation = read_corpus(settings.corpus, data_dir, "dev", encoding=settings.encoding)
+    elif stored := _open_dataset(str(settings.path), data_dir):
+        config = stored.config(settings.config)
+        documents = _prepare(stored.documents(config, "train"), settings)
+        if split := stored.split(config, VALIDATION_SPLITS):
+            own_validation = stored.documents(config, split)
+        name, origin = f"{name} {config}" if settings.config else name, _origin(stored, documents)
+    elif settings.config:
+        raise InputError(data_dir / str(settings.path), None, "is not a dataset folder, so it has no 'config'")
     else:
         documents = _prepare(read(data_dir / str(settings.path), encoding=settings.encoding), settings)
-    name = settings.corpus or Path(str(settings.path)).name
+
     if settings.validation_path:
-        validation = _prepare(read(data_dir / settings.validation_path, encoding=settings.encoding), settings)
-        return Source(name, settings, documents, validation)
-    if settings.corpus and "dev" in CORPORA[settings.corpus].splits and settings.validation_share:
-        validation = _prepare(read_corpus(settings.corpus, data_dir, "dev", encoding=settings.encoding), settings)
-        return Source(name, settings, documents, validation)
+        return Source(name, settings, documents, _prepare(_read_validation(settings, data_dir), settings), origin)
+    if own_validation is not None and settings.validation_share:
+        return Source(name, settings, documents, _prepare(own_validation, settings), origin)
     share = settings.validation_share
     train = [document for document in documents if not is_held_out(document, share)]
     if settings.model_labels:
         add_model_labels(name, train)
-    return Source(name, settings, train, [document for document in documents if is_held_out(document, share)])
+    return Source(name, settings, train, [document for document in documents if is_held_out(document, share)], origin)
+
+
+def _open_dataset(path: str, data_dir: Path) -> StoredDataset | None:
+    source = path if is_hub_id(path) and not (data_dir / path).parent.exists() else data_dir / path
+    return StoredDataset.open(source) if is_dataset(source) else None
+
+
+def _read_validation(settings: DataSettings, data_dir: Path) -> Iterable[Document]:
+    """Of a dataset, never the test split."""
+    if not (stored := _open_dataset(str(settings.validation_path), data_dir)):
+        return read(data_dir / str(settings.validation_path), encoding=settings.encoding)
+    config = stored.config(settings.config if settings.config in stored.configs else None)
+    only_train = list(stored.configs[config]) == ["train"]
+    return stored.documents(
+        config, stored.split(config, VALIDATION_SPLITS) or ("train" if only_train else "validation")
+    )
+
+
+def _origin(stored: StoredDataset, documents: Sequence[Document]) -> dict[str, Any]:
+    """Of several corpora, a restricted one is named, since its terms are the ones that bind."""
+    in_rows = {str(name) for document in documents if (name := document.extra.get(SOURCE_CORPUS))}
+    corpora = sorted(in_rows or stored.corpora, key=lambda name: (not terms_of(name).restricted, name))
+    credit = "; ".join(dict.fromkeys(CORPORA[name].credit for name in corpora if name in CORPORA))
+    return {
+        "corpus": next(iter(corpora), None),
+        "credit": credit or None,
+        "dataset": stored.name if stored.on_hub else None,
+    }
 
 
 def load_sources(tables: Sequence[DataSettings], data_dir: Path) -> list[Source]:

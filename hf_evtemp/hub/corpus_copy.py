@@ -1,0 +1,106 @@
+"""The user's copy of a corpus, read into splits. Nothing is cached, so changed files give changed rows."""
+
+import logging
+import os
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from ..corpora import CORPORA, read_corpus
+from ..document import Document
+from ..errors import InputError
+from ..formats import read
+from ..formats.dataset import SOURCE_CORPUS
+from .catalog import Collection, find_corpora
+from .recognition import recognise
+
+logger = logging.getLogger(__name__)
+
+_SPLITS = {
+    "train": ("train", "training"),
+    "validation": ("validation", "valid", "val", "dev", "development"),
+    "test": ("test", "testing", "platinum"),
+}
+_SPLIT_OF = {word: split for split, words in _SPLITS.items() for word in words}
+_ENTRY = re.compile(r"[/\\]([^/\\:]*)")
+_PLAIN_TEXT = re.compile(r"\.(?:txt|text|md)(?::\d+)?$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class CorpusCopy:
+    collection: Collection
+    splits: dict[str, list[Document]]  # none is empty
+    license: str | None  # as the user states it, for text of their own
+
+    @property
+    def documents(self) -> list[Document]:
+        return [document for documents in self.splits.values() for document in documents]
+
+    @property
+    def corpora(self) -> list[str]:
+        return sorted({document.extra[SOURCE_CORPUS] for document in self.documents if SOURCE_CORPUS in document.extra})
+
+    @property
+    def languages(self) -> list[str]:
+        return sorted({document.lang for document in self.documents if document.lang})
+
+
+def read_copy(
+    source: str | PathLike[str],
+    *,
+    corpus: str | None = None,
+    license: str | None = None,
+    encoding: str | None = None,
+    text_column: str = "text",
+    id_column: str = "id",
+) -> CorpusCopy:
+    """A corpus of known layout with its own splits, or else any readable file or folder."""
+    path = Path(os.path.abspath(source))
+    if not path.exists():
+        raise InputError(source, None, "no such file or folder")
+    splits: dict[str, list[Document]] = defaultdict(list)
+    if found := find_corpora(path, corpus):
+        collection, names, data = found
+        for name in names:
+            for split in filter(_SPLIT_OF.__contains__, CORPORA[name].splits):
+                for document in read_corpus(name, data, split, encoding=encoding):
+                    document.extra[SOURCE_CORPUS] = name
+                    splits[_SPLIT_OF[split]].append(document)
+    else:
+        collection = Collection(title=path.stem, corpora={})
+        documents = _less_stray_text(list(read(path, encoding=encoding, text_column=text_column, id_column=id_column)))
+        for document, split in zip(documents, _name_splits(documents, path), strict=True):
+            name = recognise(document, own=license is not None)
+            document.extra.pop(SOURCE_CORPUS, None)
+            document.extra |= {SOURCE_CORPUS: name} if name else {}
+            splits[split].append(document)
+    if not splits:
+        raise InputError(source, None, "holds no documents")
+    return CorpusCopy(collection, {split: splits[split] for split in _SPLITS if split in splits}, license)
+
+
+def _less_stray_text(documents: list[Document]) -> list[Document]:
+    """A plain text file beside labelled ones is a note, and no part of the corpus."""
+    stray = [not (d.events or d.extra) and bool(_PLAIN_TEXT.search(d.origin or "")) for d in documents]
+    if not any(stray) or not any(document.events for document in documents):
+        return documents
+    logger.warning("left out %d unlabelled text file(s), such as %s", sum(stray), documents[stray.index(True)].origin)
+    return [document for document, left_out in zip(documents, stray, strict=True) if not left_out]
+
+
+def _name_splits(documents: list[Document], folder: Path) -> list[str]:
+    """By the names of the folder's entries: `test.jsonl` or `dev/`, and `news-test.jsonl` if all are named so."""
+    entries = [
+        match[1] if (match := _ENTRY.match((document.origin or "").removeprefix(str(folder)))) else ""
+        for document in documents
+    ]
+    words = {entry: re.findall("[a-z]+", Path(entry).stem.lower()) for entry in set(entries)}
+    named = {entry: {_SPLIT_OF[word] for word in words[entry] if word in _SPLIT_OF} for entry in words}
+    all_named = len(named) > 1 and all(len(splits) == 1 for splits in named.values())
+    split_of = {
+        entry: min(splits) if splits and (all_named or len(words[entry]) == 1 or entry == "te3-platinum") else "train"
+        for entry, splits in named.items()
+    }
+    return [split_of[entry] for entry in entries]
