@@ -1,8 +1,15 @@
 """The one record for gold data and predictions."""
 
+import base64
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from datetime import date, time, timedelta
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+from uuid import UUID
+
+if TYPE_CHECKING:
+    import pandas
 
 EVENT_CLASSES = ("OCCURRENCE", "STATE", "I_STATE", "I_ACTION", "REPORTING", "ASPECTUAL", "PERCEPTION")
 STATUSES = ("PAST", "ONGOING", "FUTURE")
@@ -22,6 +29,25 @@ def parse_label(value: object, labels: Sequence[str], name: str) -> str | None:
         if label.replace("_", "") == letters:
             return label
     raise ValueError(f"unknown {name} {value!r}; expected one of {', '.join(labels)}")
+
+
+def plain(value: Any) -> Any:
+    """A cell of a workbook or of Parquet as JSON can hold it, with every digit."""
+    if isinstance(value, str | int):
+        return value
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(plain, value))
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    if isinstance(value, Decimal):
+        return format(value, "f")
+    if isinstance(value, timedelta | UUID):
+        return str(value)
+    return None if isinstance(value, float) and value != value else value
 
 
 def _parse_flag(value: object, name: str) -> bool | None:
@@ -98,7 +124,7 @@ class Event:
             record["status_score"] = self.status_score
         if self.parts:
             record["parts"] = [list(part) for part in self.parts]
-        return record | self.extra if self.extra else record
+        return record | plain(self.extra) if self.extra else record
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any], text: str) -> "Event":
@@ -139,6 +165,7 @@ class Document:
     extra: dict[str, Any] = field(default_factory=dict)  # the user's other columns
     origin: str | None = field(default=None, compare=False, repr=False)  # "file:line", for messages
     unread: set[str] = field(default_factory=set, compare=False, repr=False)  # its file's other annotation
+    column_types: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)  # Arrow's, from Parquet
 
     @property
     def place(self) -> str:
@@ -146,10 +173,10 @@ class Document:
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON record: plain strings, numbers and lists."""
-        record: dict[str, Any] = {"id": self.id, "text": self.text}
+        record: dict[str, Any] = {"id": plain(self.id), "text": self.text}
         if self.lang is not None:
             record["lang"] = self.lang
-        record |= self.extra
+        record |= plain(self.extra)
         record["events"] = [event.to_dict() for event in self.events]
         if not self.exhaustive:
             record["exhaustive"] = False
@@ -157,6 +184,17 @@ class Document:
             if spans is not None:
                 record[name] = [list(span) for span in spans]
         return record
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """A row for each event. `hf_evtemp.to_frame` takes many documents."""
+        from hf_evtemp.formats import to_frame  # here, so that this file also works alone, in the metric
+
+        return to_frame([self])
+
+    def _repr_html_(self) -> str:
+        from hf_evtemp.views.markup import document_html
+
+        return document_html(self)
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any], *, default_id: str | int = 0) -> "Document":

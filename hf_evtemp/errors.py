@@ -14,10 +14,13 @@ class InputError(EvtempError):
 
     def __init__(self, path: str | PathLike[str], line: int | None, message: str) -> None:
         super().__init__(path, line, message)
+        self.path, self.line = path, line
+        # One line, however long the value that it quotes. Its end says what to do.
+        short = message if len(message) <= 1000 else f"{message[:800]} … {message[-200:]}"
+        self.reason = " ".join(short.splitlines())
 
     def __str__(self) -> str:
-        path, line, message = self.args
-        return f"{path}:{line}: {message}" if line else f"{path}: {message}"
+        return f"{self.path}:{self.line}: {self.reason}" if self.line else f"{self.path}: {self.reason}"
 
 
 def require(module: str, extra: str) -> ModuleType:

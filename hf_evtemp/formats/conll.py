@@ -12,8 +12,10 @@ from ..document import EVENT_CLASSES, STATUSES, Document, parse_label
 from ..errors import InputError
 from ..scoring.bio import bio_spans
 from .detokenize import event_on_tokens, lay_out
+from .limits import DOCUMENT_TOO_LONG, MAX_DOCUMENT
 from .losses import Losses, count_fields, flatten
-from .source import ReadOptions, located, read_lines, source_name
+from .records import Raw
+from .source import Lines, ReadOptions, checked_lines, located, source_name
 from .tokens import Tokens
 
 _DOCUMENT_START = "-DOCSTART-"
@@ -21,7 +23,7 @@ _UNKNOWN = "_"
 _ANY_CLASS = "EVENT"
 _TAG = re.compile(r"O|([BI])(?:[-_](.*))?", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+(?:[-.]\d+)?")
-_COMMENT = re.compile(r"# *[\w. ]+=")
+_COMMENT = re.compile(r"#[\w. ]+=")
 _POLARITIES = {"NEG": True, "POS": False}
 
 
@@ -43,33 +45,45 @@ class _Block:
     id: str
     line: int
     lang: str | None = None
+    size: int = 0
     sentences: list[list[_Row]] = field(default_factory=lambda: [[]])
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Document]:
+def records(pieces: Lines, path: Path, options: ReadOptions) -> Iterator[Raw]:
+    for block in _blocks(checked_lines(pieces, path, options.encoding), path, source_name(path, options)):
+        try:
+            yield Raw(path, block.line, _to_document(block, path), options)
+        except InputError as error:
+            yield Raw(path, error.line, None, options, fault=error.reason)
+
+
+def _blocks(lines: Lines, path: Path, source: str) -> Iterator[_Block]:
     block: _Block | None = None
     count = 0
-    for number, line in read_lines(path, options.encoding):
+    for number, line in lines:
         cells = [cell.strip() for cell in line.strip().split("\t" if "\t" in line else None)]
         if cells[:1] == [_DOCUMENT_START]:
             if block:
-                yield _to_document(block, path)
+                yield block
             count += 1
             ours = len(cells) == 4 and cells[1] != "-X-" and "\t" in line
             lang = cells[2] if ours and cells[2] != _UNKNOWN else None
-            block = _Block(cells[1] if ours else f"{source_name(path)}-{count}", number, lang)
+            block = _Block(cells[1] if ours else f"{source}-{count}", number, lang)
         elif not line.strip():
             if block and block.sentences[-1]:
                 block.sentences.append([])
         elif len(cells) > 1 and not _COMMENT.match(line) and (tag := _TAG.fullmatch(cells[-1])):
-            block = block or _Block(source_name(path), number)
+            block = block or _Block(source, number)
+            block.size += len(cells[0]) + 1
+            if block.size > MAX_DOCUMENT:
+                raise InputError(path, number, f"{DOCUMENT_TOO_LONG} with {_DOCUMENT_START} lines")
             with located(path, number):
                 name = None if (tag[2] or "").upper() == _ANY_CLASS else parse_label(tag[2], EVENT_CLASSES, "class")
             block.sentences[-1].append(_Row(cells[:-1], (tag[1] or "O").upper(), name))
         elif not line.startswith("#"):
             raise InputError(path, number, f"expected a token and, last, a tag such as O or B-STATE, not {cells[-1]!r}")
     if block:
-        yield _to_document(block, path)
+        yield block
 
 
 def _to_document(block: _Block, path: Path) -> Document:

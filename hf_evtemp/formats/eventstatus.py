@@ -15,15 +15,18 @@ from .source import located
 _PHASE_ONLY = "CUNO_PHASE_ONLY"
 _OPEN = "<CHUNK>"
 _CLOSE = re.compile(r"</CHUNK>\s*\|\|\|\s*(CU|NO)\s+(\S*NO=\d+)")
-_INLINE = re.compile(r"\|\|\|\s*(\S+)\s+(\S*NO=\d+)(?!\S)")
+_INLINE = re.compile(r"\|\|\|\s*+(\S{1,20})\s++(\S*NO=\d+)(?!\S)")
 _WORD = re.compile(r"\w(?:.*\w)?")
 _STATUSES = {"PA": "PAST", "OG": "ONGOING", "FP": "FUTURE", "FT": "FUTURE", "FM": "FUTURE", "NA": None, "NO": None}
 _LANGUAGES = {"english": "en", "spanish": "es"}
 _HEADER_LINES = 5
 
 
-def is_eventstatus(lines: Sequence[str]) -> bool:
-    return any(_PHASE_ONLY in line for line in lines[:1]) or any(line.strip() == _OPEN for line in lines)
+def is_eventstatus(text: str) -> bool:
+    if _PHASE_ONLY not in text and _OPEN not in text:
+        return False
+    lines = text.splitlines()
+    return _PHASE_ONLY in lines[0] or any(line.strip() == _OPEN for line in lines)
 
 
 def from_lines(lines: Sequence[str], path: Path) -> Document:

@@ -1,73 +1,32 @@
-"""Choose the reader for a file, a folder or standard input."""
+"""Choose the reader for a file, a folder, a glob, a dataset or standard input."""
 
-import itertools
+import codecs
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from ..document import Document
-from ..errors import InputError
-from . import cat, conll, eventi_standoff, jsonl, tempeval2, text, timeml, torque
-from .source import STDIN, ReadOptions, read_lines, read_text
+from ..errors import EvtempError, InputError
+from . import cat, conll, delimited, eventi_standoff, json_file, jsonl, parquet, tempeval2, text, timeml, xlsx
+from .compression import STDIN, open_bytes
+from .dataset import is_hub_id
+from .fields import NoTextColumn
+from .folders import SUFFIXES, TEMPEVAL2, Source, sources
+from .limits import MAX_RECORD, RECORD_TOO_LONG
+from .records import Raw
+from .source import Lines, ReadOptions, read_pieces, whole_text
+from .unnamed import recognise
 from .xml import parse_xml
 
 logger = logging.getLogger(__name__)
 
+INPUT_FORMATS = tuple(SUFFIXES)
+
+_TABLES = ("csv", "tsv", "xlsx", "parquet")
 _XML_READERS = {"TimeML": timeml.from_tree, "Document": cat.from_tree}
-_NOT_DATA = ("readme", "license", "licence")
-
-
-def _read_xml(path: Path, options: ReadOptions) -> Iterator[Document]:
-    encoding = None if options.encoding == ReadOptions.encoding else "utf-8"  # None: as the file declares
-    content = read_text(path, options.encoding).encode() if encoding else path.read_bytes()
-    standoff = eventi_standoff.is_standoff(content)
-    root = parse_xml(eventi_standoff.escape_ampersands(content) if standoff else content, path, encoding)
-    if (reader := eventi_standoff.from_tree if standoff else _XML_READERS.get(str(root.tag))) is None:
-        raise InputError(path, root.sourceline, f"<{root.tag!s}> is the root of neither TimeML nor CAT XML")
-    yield reader(root, path)
-
-
-def _read_json(path: Path, options: ReadOptions) -> Iterator[Document]:
-    """TORQUE, one record, a list of records, or JSON Lines under the shorter suffix."""
-    head = list(itertools.islice((line for _, line in read_lines(path, options.encoding) if line.strip()), 2))
-    if len(head) != 1 and all(line.startswith("{") for line in head):
-        yield from jsonl.read(path, options)
-        return
-    content = jsonl.parse_json(read_text(path, options.encoding), path)
-    if torque.is_torque(content):
-        yield from torque.from_json(content, path)
-    else:
-        for number, record in enumerate(content if isinstance(content, list) else [content], 1):
-            yield jsonl.to_document(record, path, number, options)
-
-
-def _read_unnamed(path: Path, options: ReadOptions) -> Iterator[Document]:
-    """With no suffix to go by: JSON Lines if it opens with a brace, else one text. A pipe is read once."""
-    lines, opening = read_lines(path, options.encoding), []
-    for number, line in lines:
-        opening.append((number, line))
-        if line.strip():
-            break
-    if opening and opening[-1][1].lstrip().startswith("{"):
-        yield from jsonl.parse_lines(itertools.chain(opening, lines), path, options)
-    else:
-        yield text.from_lines(itertools.chain(opening, lines), path)
-
-
-_READERS: dict[str, Callable[[Path, ReadOptions], Iterator[Document]]] = {
-    ".txt": text.read,
-    ".text": text.read,
-    ".md": text.read,
-    ".jsonl": jsonl.read,
-    ".ndjson": jsonl.read,
-    ".json": _read_json,
-    ".tml": _read_xml,
-    ".xml": _read_xml,
-    ".conll": conll.read,
-    ".bio": conll.read,
-    ".iob": conll.read,
-}
 
 
 def read(
@@ -77,56 +36,112 @@ def read(
     text_column: str = "text",
     id_column: str = "id",
     columns_optional: bool = False,
+    input_format: str | None = None,
+    on_bad: Callable[[InputError], object] | None = None,
 ) -> Iterator[Document]:
-    """Stream the documents of a file, of a folder and its subfolders, or of standard input ("-").
+    """Stream the documents of a file, a folder and its subfolders, a glob, a 🤗 dataset, or standard input ("-").
 
     With `columns_optional`, a record that lacks the named columns may have "text" and "id", as our output does.
+    `on_bad` is given each error that would have been raised, and reading goes on with the next record or file.
     """
-    source = Path(path)
-    if encoding is None or encoding.lower() in ("utf-8", "utf8"):
-        encoding = ReadOptions.encoding
-    options = ReadOptions(
-        encoding=encoding, text_column=text_column, id_column=id_column, columns_optional=columns_optional
-    )
-    if source != STDIN and not source.exists():
-        raise InputError(source, None, "no such file or folder")
-    if source.is_dir():
-        return _read_folder(source, options)
-    if source.name == tempeval2.TOKEN_TABLE:
-        return tempeval2.read(source.parent, options)
-    if not source.suffix:
-        return _read_unnamed(source, options)
-    if source.suffix.lower() not in _READERS:
-        known = ", ".join(_READERS)
-        raise InputError(source, None, f"cannot read {source.suffix} files; use {known} or a TempEval-2 folder")
-    return _READERS[source.suffix.lower()](source, options)
+    columns: dict[str, Any] = {"text_column": text_column, "id_column": id_column, "columns_optional": columns_optional}
+    return _documents(raw_records(path, encoding=encoding, input_format=input_format, **columns), on_bad)
 
 
-def _read_folder(folder: Path, options: ReadOptions) -> Iterator[Document]:
-    readable: list[Path] = []
-    skipped: list[Path] = []
-    for path in _walk(folder):
-        (readable if path.is_dir() or path.suffix.lower() in _READERS else skipped).append(path)
-    if any(path.is_dir() for path in readable):  # TempEval-2 keeps its creation dates beside the tables
-        readable = [path for path in readable if not path.match("dct-*.txt")]
-    if not readable:
-        raise InputError(folder, None, f"holds no {', '.join(_READERS)} files or TempEval-2 tables")
-    if skipped:
-        logger.warning("skipped %d file(s) of other formats, such as %s", len(skipped), skipped[0])
-    for path in readable:
-        reader = tempeval2.read if path.is_dir() else _READERS[path.suffix.lower()]
-        for document in reader(path, options):
-            if reader is text.read:  # one file name may stand in several subfolders
-                document.id = path.relative_to(folder).with_suffix("").as_posix()
+def _documents(records: Iterable[Raw], on_bad: Callable[[InputError], object] | None) -> Iterator[Document]:
+    for record in records:
+        try:
+            document = record.document()
+        except InputError as error:
+            if on_bad is None:
+                raise
+            on_bad(error)
+        else:
             yield document
 
 
-def _walk(folder: Path) -> Iterator[Path]:
-    """Files in name order; a folder of TempEval-2 tables counts as one."""
-    if (folder / tempeval2.TOKEN_TABLE).exists():
-        yield folder
-        return
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.stem.lower() in _NOT_DATA:
-            continue
-        yield from _walk(path) if path.is_dir() else [path]
+def raw_records(
+    path: str | PathLike[str], *, encoding: str | None = None, input_format: str | None = None, **columns: Any
+) -> Iterator[Raw]:
+    """What `read` makes its documents from. Checks the path now; after that, bad data never raises."""
+    if input_format not in (None, *INPUT_FORMATS):
+        raise EvtempError(f"unknown input format {input_format!r}; expected one of {', '.join(INPUT_FORMATS)}")
+    options = ReadOptions(encoding=_codec(encoding), **columns)
+    found = sources(path, input_format)
+    beside_documents = any(source.format not in _TABLES for source in found)
+    return (record for source in found for record in _guarded(source, options, beside_documents))
+
+
+def input_files(path: str | PathLike[str], *, input_format: str | None = None) -> list[Path]:
+    """The files on this machine that `read` would open."""
+    if Path(path) == STDIN or is_hub_id(path):
+        return []
+    found = [source.path for source in sources(path, input_format, quiet=True)]
+    return [file for source in found for file in (sorted(source.glob("*.tab")) if source.is_dir() else [source])]
+
+
+def _codec(encoding: str | None) -> str:
+    try:
+        "a".encode(encoding or "utf-8")
+    except (LookupError, ValueError):
+        raise EvtempError(f"unknown encoding {encoding!r}") from None
+    return ReadOptions.encoding if encoding is None or codecs.lookup(encoding).name == "utf-8" else encoding
+
+
+def _guarded(source: Source, options: ReadOptions, beside_documents: bool) -> Iterator[Raw]:
+    """A fault that ends a file is its last record."""
+    any_read = False
+    try:
+        for record in _records(source, replace(options, folder=source.folder)):
+            any_read = True
+            yield record
+    except InputError as error:
+        if isinstance(error, NoTextColumn) and source.folder and beside_documents:  # a corpus's index, say
+            logger.warning("skipped %s", error)
+        else:
+            reason = error.reason + ("; the rest of the file is not read" if any_read else "")
+            yield Raw(Path(error.path), error.line, None, options, fault=reason, ends_file=True)
+    except OSError as error:
+        yield Raw(source.path, None, None, options, fault=error.strerror or str(error), ends_file=True)
+
+
+def _records(source: Source, options: ReadOptions) -> Iterator[Raw]:
+    path, format = source.path, source.format
+    if format == TEMPEVAL2:
+        return (Raw(path, None, document, options) for document in tempeval2.read(path, options))
+    if format in _BINARY_READERS:
+        return _BINARY_READERS[format](path, options)
+    if format == "xml" and options.encoding == ReadOptions.encoding:  # in the encoding that the file declares
+        with open_bytes(path) as stream:
+            return _xml(stream.read(MAX_RECORD + 1), path, options, None)
+    pieces = read_pieces(path, options.encoding)
+    if format is None:
+        format, pieces = recognise(pieces, path, options)
+    return _TEXT_READERS[format](pieces, path, options)
+
+
+def _decoded_xml(pieces: Lines, path: Path, options: ReadOptions) -> Iterator[Raw]:
+    return _xml(whole_text(pieces, path, options.encoding).encode(errors="replace"), path, options, "utf-8")
+
+
+def _xml(content: bytes, path: Path, options: ReadOptions, encoding: str | None) -> Iterator[Raw]:
+    if len(content) > MAX_RECORD:
+        raise InputError(path, None, RECORD_TOO_LONG)
+    standoff = eventi_standoff.is_standoff(content)
+    root = parse_xml(eventi_standoff.escape_ampersands(content) if standoff else content, path, encoding)
+    standoff = standoff or (root.find("TAGS") is not None and root.find("TEXT") is not None)  # in UTF-16
+    if (reader := eventi_standoff.from_tree if standoff else _XML_READERS.get(str(root.tag))) is None:
+        raise InputError(path, root.sourceline, f"<{root.tag!s}> is the root of neither TimeML nor CAT XML")
+    yield Raw(path, None, reader(root, path), options)
+
+
+_BINARY_READERS = {"xlsx": xlsx.records, "parquet": parquet.records}
+_TEXT_READERS: dict[str, Callable[[Lines, Path, ReadOptions], Iterator[Raw]]] = {
+    "text": text.records,
+    "csv": delimited.records,
+    "tsv": delimited.records,
+    "json": json_file.records,
+    "jsonl": jsonl.records,
+    "xml": _decoded_xml,
+    "conll": conll.records,
+}

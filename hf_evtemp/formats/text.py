@@ -1,19 +1,20 @@
 """Text files: one file is one document."""
 
-from collections.abc import Iterable, Iterator
+import io
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..document import Document
 from . import eventstatus
-from .source import ReadOptions, read_lines, source_name
+from .limits import DOCUMENT_TOO_LONG, MAX_DOCUMENT
+from .records import Raw
+from .source import Lines, ReadOptions, source_name, whole_text
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Document]:
-    yield from_lines(read_lines(path, options.encoding), path)
-
-
-def from_lines(numbered: Iterable[tuple[int, str]], path: Path) -> Document:
-    lines = [line for _, line in numbered]
-    if eventstatus.is_eventstatus(lines):
-        return eventstatus.from_lines(lines, path)
-    return Document(source_name(path), "".join(lines), exhaustive=False, origin=str(path))
+def records(pieces: Lines, path: Path, options: ReadOptions) -> Iterator[Raw]:
+    text = whole_text(pieces, path, options.encoding, MAX_DOCUMENT, DOCUMENT_TOO_LONG)
+    if eventstatus.is_eventstatus(text):
+        document = eventstatus.from_lines(io.StringIO(text, newline="").readlines(), path)
+    else:
+        document = Document(source_name(path, options), text, exhaustive=False, origin=str(path))
+    yield Raw(path, None, document, options)

@@ -1,107 +1,194 @@
-"""Choose the writer, and never leave a half-written file in place of a good one."""
+"""Choose the writer. Writing has two halves, so that other processes can do the first: `serialise`, `write_parts`."""
 
 import logging
 import os
+import pickle
 import re
-import shutil
+import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import Literal, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from ..document import Document
 from ..errors import EvtempError
-from . import cat, conll, jsonl, timeml
+from . import cat, conll, jsonl, parquet, spreadsheets, timeml
+from .columns import Columns
+from .compression import uncompressed_name
+from .event_rows import Rows, rows_of
 from .losses import Losses
+from .output import is_stream, open_binary_output, open_output, staging_folder, text_stream
 
 logger = logging.getLogger(__name__)
+
+Target = str | PathLike[str] | TextIO | None  # None is standard output
 
 
 @dataclass(frozen=True)
 class _Format:
     title: str
     suffixes: tuple[str, ...]
-    dumps: Callable[[Document, Losses], str]
+    dumps: Callable[[Document, Losses], str] | None = None
     one_document: bool = False  # a file
 
 
 _FORMATS = {
     "jsonl": _Format("JSONL", (".jsonl", ".ndjson"), jsonl.dumps),
+    "csv": _Format("CSV", (".csv",)),
+    "tsv": _Format("TSV", (".tsv",)),
+    "xlsx": _Format("A workbook", (".xlsx",)),
+    "parquet": _Format("Parquet", (".parquet", ".pq")),
+    "html": _Format("HTML", (".html", ".htm")),
     "timeml": _Format("TimeML", (".tml",), timeml.dumps, one_document=True),
     "cat": _Format("CAT XML", (".xml",), cat.dumps, one_document=True),
     "conll": _Format("CoNLL", (".conll", ".bio", ".iob"), conll.dumps),
 }
 FORMATS = tuple(_FORMATS)
+TABLE_FORMATS = ("csv", "tsv", "xlsx", "parquet")
 
-_DESCRIPTOR_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
+_SEPARATORS = {"csv": ",", "tsv": "\t"}
+_BINARY_WRITERS = {"xlsx": spreadsheets.write_workbook, "parquet": parquet.write}
 
 
-def write(documents: Iterable[Document], path: str | PathLike[str], *, format: str | None = None) -> None:
-    """Write a file. For TimeML and CAT XML, a path with no suffix is a folder with a file for each document."""
-    target = Path(path)
-    format = format or next((name for name, f in _FORMATS.items() if target.suffix.lower() in f.suffixes), None)
+class Part(NamedTuple):
+    """Some documents, as ready for their format as they can be without the others."""
+
+    items: list[Any]  # one for each: its text (with a file name, for XML), its `Rows`, or for HTML itself
+    lost: Losses
+    columns: Columns | None = None
+
+
+def format_of(path: str | PathLike[str] | None, format: str | None = None) -> str:
+    target = None if path is None else Path(path)
+    suffix = ".jsonl" if target is None else uncompressed_name(target).suffix.lower()
+    format = format or next((name for name, known in _FORMATS.items() if suffix in known.suffixes), None)
     if format is None or format not in _FORMATS:
-        suffixes = ", ".join(known.suffixes[0] for known in _FORMATS.values())
-        raise EvtempError(f"{target}: end the name in {suffixes}, or give --format {'|'.join(FORMATS)}")
-    if _FORMATS[format].one_document and (target.is_dir() or not (target.suffix or target.exists())):
-        _write_folder(documents, target, _FORMATS[format])
+        suffixes = ", ".join(map(suffix_of, FORMATS))
+        raise EvtempError(f"{path}: end the name in {suffixes}, or give --format {'|'.join(FORMATS)}")
+    if format in _BINARY_WRITERS and (target is None or target != uncompressed_name(target)):
+        raise EvtempError(f"{format} is binary, and compressed already: give -o NAME{suffix_of(format)}")
+    return format
+
+
+def suffix_of(format: str) -> str:
+    return _FORMATS[format].suffixes[0]
+
+
+def write(
+    documents: Iterable[Document],
+    path: str | PathLike[str] | None,
+    *,
+    format: str | None = None,
+    columns: Columns | None = None,
+    **report_options: Any,
+) -> None:
+    """Write a file. For TimeML and CAT XML, a path with no suffix is a folder with a file for each document.
+
+    A table starts from `columns`, so that several files can have the same. HTML takes `date_column` and
+    `include_negated`.
+    """
+    format = format_of(path, format)
+    parts = (serialise([document], format) for document in documents)
+    write_parts(parts, path, format, columns=columns, **report_options)
+
+
+def write_stream(documents: Iterable[Document], stream: TextIO, format: str, **report_options: Any) -> None:
+    format = format_of(None, format)
+    write_parts((serialise([document], format) for document in documents), stream, format, **report_options)
+
+
+def serialise(documents: Iterable[Document], format: str) -> Part:
+    known, documents, lost = _FORMATS[format], list(documents), Losses()
+    if format in TABLE_FORMATS:
+        return Part(list(map(rows_of, documents)), lost, Columns.of(documents))
+    if known.dumps is None:
+        return Part(documents, lost)
+    if known.one_document:
+        return Part([(_file_stem(document, known), known.dumps(document, lost)) for document in documents], lost)
+    return Part([known.dumps(document, lost) for document in documents], lost)
+
+
+def write_parts(
+    parts: Iterable[Part], target: Target, format: str, *, columns: Columns | None = None, **report_options: Any
+) -> None:
+    known, lost, all_columns = _FORMATS[format], Losses(), Columns()
+    path = Path(target) if isinstance(target, str | PathLike) else None
+    all_columns.update(columns or Columns())
+
+    def items() -> Iterator[Any]:
+        for part in parts:
+            lost.update(part.lost)
+            if part.columns:
+                all_columns.update(part.columns)
+            yield from part.items
+
+    if path and known.one_document and (path.is_dir() or not (path.suffix or path.exists())):
+        _write_folder(items(), path, known)
+    elif format in _BINARY_WRITERS:
+        format_of(path, format)
+        with open_binary_output(Path(str(path))) as file:
+            _BINARY_WRITERS[format](_spooled(items(), path, format), all_columns, file, lost)
     else:
-        with open_output(target) as stream:
-            write_stream(documents, stream, format)
+        with _open_text(target) as stream:
+            if format in _SEPARATORS:
+                rows = _spooled(items(), path, format)
+                stream.write("\ufeff" if path and not is_stream(path) else "")  # or Excel garbles the accents
+                spreadsheets.write_delimited(rows, all_columns, stream, _SEPARATORS[format])
+            elif format == "html":
+                from ..views.report import write_report
+
+                write_report(items(), stream, **report_options)
+            else:
+                stream.writelines([_only(items(), known)] if known.one_document else items())
+    if lost:
+        counted = ", ".join(f"{what} ({count})" for what, count in sorted(lost.items()))
+        logger.warning("%s cannot hold, and so lacks: %s. JSONL keeps everything", known.title, counted)
 
 
-def write_stream(documents: Iterable[Document], stream: TextIO, format: str) -> None:
-    if _FORMATS[format].one_document:
-        documents = list(islice(documents, 2))
-        if len(documents) != 1:
-            raise EvtempError(f"{_FORMATS[format].title} holds exactly one document a file: give a folder with -o")
-    stream.writelines(dumped for _, dumped in _dump_each(documents, _FORMATS[format]))
+def _open_text(target: Target) -> AbstractContextManager[TextIO]:
+    return open_output(Path(target)) if isinstance(target, str | PathLike) else nullcontext(target or sys.stdout)
 
 
-@contextmanager
-def open_output(path: Path) -> Iterator[TextIO]:
-    """A stream whose text replaces `path` only once all of it is written."""
-    if path.is_dir():
-        raise EvtempError(f"{path}: is a folder; give a file name")
-    # A pipe or a device cannot be replaced, nor can the file that /dev/stdout is redirected to.
-    if path.exists() and (not path.is_file() or path.absolute().parent in _DESCRIPTOR_FOLDERS):
-        with _open_text(path, "a") as stream:
-            yield stream
-        return
-    path = path.resolve()
-    with _staging(path.parent) as staging:
-        with _open_text(staging / path.name) as stream:
-            yield stream
-        if path.exists():
-            shutil.copymode(path, staging / path.name)
-        os.replace(staging / path.name, path)
+def _spooled(documents: Iterable[Rows], path: Path | None, format: str) -> Iterator[Rows]:
+    """Takes all the rows now, since the last may bring a new column, and keeps them on disk."""
+
+    def spool() -> Iterator[Any]:
+        # Beside the output, since the system's temporary folder may be in memory. The file has no name.
+        with tempfile.TemporaryFile(dir=path.resolve().parent if path and not is_stream(path) else None) as file:
+            count = events = 0
+            for rows in documents:
+                events += len(rows.events)
+                if format == "xlsx":
+                    spreadsheets.check_sheet(rows, events)
+                if rows.events:
+                    pickle.dump(rows, file)
+                    count += 1
+            file.seek(0)
+            yield None
+            yield from (pickle.load(file) for _ in range(count))
+
+    next(rows := spool())
+    return rows
 
 
-def _open_text(path: Path, mode: Literal["w", "a"] = "w") -> TextIO:
-    # Half an emoji, as cut-off posts have, cannot be UTF-8; its backslash escape is valid JSON.
-    return path.open(mode, encoding="utf-8", errors="backslashreplace", newline="")
+def _only(files: Iterable[tuple[str, str]], format: _Format) -> str:
+    if len(first := list(islice(files, 2))) != 1:
+        raise EvtempError(f"{format.title} holds exactly one document a file: give a folder with -o")
+    return first[0][1]
 
 
-@contextmanager
-def _staging(folder: Path) -> Iterator[Path]:
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".evtemp-") as staging:
-        yield Path(staging)
-
-
-def _write_folder(documents: Iterable[Document], folder: Path, format: _Format) -> None:
-    with _staging(folder) as staging:
+def _write_folder(files: Iterable[tuple[str, str]], folder: Path, format: _Format) -> None:
+    with staging_folder(folder) as staging:
         copies: Counter[str] = Counter()
-        for document, dumped in _dump_each(documents, format):
-            stem = _file_stem(document, format)
+        for stem, dumped in files:
             copies[stem.lower()] += 1
             name = stem if copies[stem.lower()] == 1 else f"{stem}~{copies[stem.lower()]}"
-            with _open_text(staging / (name + format.suffixes[0])) as stream:
+            with text_stream((staging / (name + format.suffixes[0])).open("wb")) as stream:
                 stream.write(dumped)
         if older := sum(not (staging / path.name).exists() for path in folder.glob(f"*{format.suffixes[0]}")):
             logger.warning("%s also holds %d older %s file(s), which stay", folder, older, format.title)
@@ -115,12 +202,3 @@ def _file_stem(document: Document, format: _Format) -> str:
     name = source.stem if source.suffix in format.suffixes else str(document.id)
     safe = re.sub(r'[\x00-\x1f/\\:*?"<>|~]+', "_", name).strip(". ")
     return safe.encode(errors="replace")[:200].decode(errors="ignore") or "document"
-
-
-def _dump_each(documents: Iterable[Document], format: _Format) -> Iterator[tuple[Document, str]]:
-    lost: Losses = Counter()
-    for document in documents:
-        yield document, format.dumps(document, lost)
-    if lost:
-        counted = ", ".join(f"{what} ({count})" for what, count in sorted(lost.items()))
-        logger.warning("%s cannot hold, and so lacks: %s. JSONL keeps everything", format.title, counted)

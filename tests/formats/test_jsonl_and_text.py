@@ -31,7 +31,7 @@ def test_the_ways_to_save_a_record(tmp_path, name, content):
     [
         ('{"text": "ab"', "not valid JSON"),
         ('["ab"]', "expected an object"),
-        ('{"body": "ab"}', "no 'text' field among 'body'; name it with --text-column"),
+        ('{"lead": "ab"}', "no 'text' field among 'lead'; name it with --text-column"),
         ('{"text": 5}', "'text' must be a string"),
         ('{"text": "ab", "events": "x"}', "'events' must be a list"),
         ('{"text": "ab", "events": [{"start": 1, "end": 3}]}', "span 1-3 is outside its text of 2 characters"),

@@ -1,0 +1,116 @@
+"""Write tables of events as CSV, TSV and Excel workbooks, in which no cell is ever a formula."""
+
+import csv
+import logging
+import math
+import re
+import tempfile
+from collections.abc import Iterable
+from datetime import date, datetime
+from decimal import Decimal
+from itertools import chain
+from typing import Any, BinaryIO, TextIO
+
+from ..errors import EvtempError
+from .columns import Columns, as_text, encodable
+from .event_rows import Rows
+from .losses import Losses
+from .xlsx_limits import MAX_CELL, MAX_COLUMNS, MAX_ROWS
+
+logger = logging.getLogger(__name__)
+
+# A spreadsheet computes what opens with one of these signs, unless it is a number, such as -5 or +1,5%, or a dash.
+_FORMULA = re.compile(r"(?![-+]?[\d.,]*+(?:[eE][-+]?\d+)?%?\Z|-+\Z)\s*+[-=+@＝＋－＠]")
+_DIGITS = 15  # that Excel keeps
+_FIRST_DATE = date(1900, 3, 1)  # its calendar is wrong before
+_WIDTHS = {"text": 16, "class": 14, "status": 11, "sentence": 90}
+_USE_ANOTHER = "write .csv, .parquet or .jsonl"
+
+
+def write_delimited(documents: Iterable[Rows], columns: Columns, stream: TextIO, separator: str) -> None:
+    writer, guarded = csv.writer(stream, delimiter=separator), 0
+    for row in chain([columns.names()], columns.rows(documents)):
+        cells = [cell if type(cell) in (str, int) else as_text(cell) for cell in row]
+        for position, cell in enumerate(cells):
+            if type(cell) is str and _FORMULA.match(cell):
+                cells[position] = f"'{cell}"
+                guarded += 1
+        writer.writerow(cells)
+    if guarded:
+        logger.warning("put ' before %d cell(s) that a spreadsheet would run as a formula; .xlsx needs none", guarded)
+
+
+def check_sheet(rows: Rows, events_so_far: int) -> None:
+    """Refuses what a sheet cannot hold as soon as it is met, not after all of the input."""
+    if events_so_far >= MAX_ROWS:
+        raise EvtempError(f"a workbook's sheet holds {MAX_ROWS - 1:,} events, and there are more; {_USE_ANOTHER}")
+    own = (
+        pair for cells, others in rows.events for pair in (("sentence", cells[-1]), ("text", cells[2]), *others.items())
+    )
+    for name, value in chain(rows.fields.items(), own) if rows.events else ():
+        if _too_long(encodable(as_text(value), Losses())):
+            where = f"document {rows.fields['id']}: its {name!r}"
+            raise EvtempError(
+                f"{where} is longer than the {MAX_CELL:,} characters of a workbook's cell; {_USE_ANOTHER}"
+            )
+
+
+def _too_long(text: str) -> bool:
+    return len(text) > MAX_CELL // 2 and len(text.encode("utf-16-le")) // 2 > MAX_CELL  # Excel counts an emoji twice
+
+
+def write_workbook(documents: Iterable[Rows], columns: Columns, stream: BinaryIO, lost: Losses) -> None:
+    import xlsxwriter
+
+    names = [encodable(name, lost) for name in columns.names()]
+    if len(names) > MAX_COLUMNS or any(map(_too_long, names)):
+        raise EvtempError(
+            f"a workbook holds {MAX_COLUMNS:,} columns with names of {MAX_CELL:,} characters; {_USE_ANOTHER}"
+        )
+    with tempfile.TemporaryDirectory(prefix="evtemp-") as folder:
+        book = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        sheet, number = _Sheet(book, lost), 0
+        for position, name in enumerate(names):
+            sheet.cells.set_column(position, position, _WIDTHS.get(name, max(11, min(len(name) + 3, 30))))
+            sheet.text(0, position, name, sheet.bold)
+        for number, row in enumerate(columns.rows(documents), 1):
+            for position, value in enumerate(row):
+                if value is not None:
+                    sheet.value(number, position, value)
+        sheet.cells.freeze_panes(1, 0)
+        sheet.cells.autofilter(0, 0, number, len(names) - 1)
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None  # the OSError, such as a full disk
+
+
+class _Sheet:
+    """A value that Excel would round or shift is written as text."""
+
+    def __init__(self, book: Any, lost: Losses) -> None:
+        self.cells, self.lost = book.add_worksheet("events"), lost
+        self.bold = book.add_format({"bold": True})
+        styles = {"whole": "0", "date": "yyyy-mm-dd", "time": "yyyy-mm-dd hh:mm:ss"}
+        self.styles = {name: book.add_format({"num_format": code}) for name, code in styles.items()}
+
+    def value(self, row: int, column: int, value: Any) -> None:
+        if isinstance(value, bool):
+            self.cells.write_boolean(row, column, value)
+        elif isinstance(value, int) and abs(value) < 10**_DIGITS:
+            self.cells.write_number(row, column, value, self.styles["whole"])
+        elif (isinstance(value, float) and math.isfinite(value)) or _is_short_decimal(value):
+            self.cells.write_number(row, column, value)
+        elif type(value) is date and value >= _FIRST_DATE:
+            self.cells.write_datetime(row, column, value, self.styles["date"])
+        elif isinstance(value, datetime) and value.date() >= _FIRST_DATE and len(value.isoformat()) == 19:
+            self.cells.write_datetime(row, column, value, self.styles["time"])  # whole seconds, and no time zone
+        elif text := as_text(value):
+            self.text(row, column, encodable(text, self.lost))
+
+    def text(self, row: int, column: int, text: str, style: Any = None) -> None:
+        self.cells.write_string(row, column, text, style)
+
+
+def _is_short_decimal(value: Any) -> bool:
+    return isinstance(value, Decimal) and value.is_finite() and len(value.as_tuple().digits) <= _DIGITS
