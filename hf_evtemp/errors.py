@@ -15,9 +15,9 @@ class InputError(EvtempError):
     def __init__(self, path: str | PathLike[str], line: int | None, message: str) -> None:
         super().__init__(path, line, message)
         self.path, self.line = path, line
-        # One line, however long the value that it quotes. Its end says what to do.
+        # One printable line, whatever value it quotes. Its end says what to do.
         short = message if len(message) <= 1000 else f"{message[:800]} … {message[-200:]}"
-        self.reason = " ".join(short.splitlines())
+        self.reason = "".join(c if c.isprintable() else repr(c)[1:-1] for c in short)
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}: {self.reason}" if self.line else f"{self.path}: {self.reason}"

@@ -18,21 +18,42 @@ from .source import Lines, ReadOptions, line_fault, peek
 logger = logging.getLogger(__name__)
 
 _SPACE = re.compile(r"[\s\ufeff]*")
+_OPENING = re.compile(
+    r'\s*(?:\[\s*(?:\{|\]?\s*\Z)|\{\s*(?:"[^"]*":\s*\[\s*)?\Z)'
+)  # of a list, or of an indented object
 _AHEAD = 1 << 16
+
+
+def line_records(pieces: Lines, path: Path, options: ReadOptions) -> Iterator[Raw]:
+    """JSON Lines, unless the first line shows other JSON. No second line is waited for, so that a pipe streams."""
+    head, pieces = peek(pieces, 1)
+    other = head and (_OPENING.match(head[0]) or _holds_many(head[0], options))
+    return (records if other else jsonl.records)(pieces, path, options)
+
+
+def _holds_many(line: str, options: ReadOptions) -> bool:
+    try:
+        value = JSON.decode(line)
+    except (RecursionError, ValueError):
+        return False
+    return torque.is_torque(value) or _table_within(value, options) is not None
 
 
 def records(pieces: Lines, path: Path, options: ReadOptions) -> Iterator[Raw]:
     head, pieces = peek(pieces, 2)
-    if len(head) == 2 and head[0].rstrip().endswith("}") and all(line.lstrip("\ufeff \t")[:1] == "{" for line in head):
+    one_a_line = len(head) == 2 and all(line.lstrip("\ufeff \t")[:1] == "{" for line in head)
+    if one_a_line and not _OPENING.match(head[0]) and not _holds_many(head[0], options):
         yield from jsonl.records(pieces, path, options)
         return
     numbers = count(1)
     for line, value in _Values(pieces, path, options).records():
         if torque.is_torque(value):
             yield from (Raw(path, None, document, options) for document in torque.from_json(value, path))
-        else:
-            table = _table_within(value, path, options)
-            yield from (_raw(record, path, line, options, next(numbers)) for record in table or [value])
+            continue
+        table, unread = _table_within(value, options) or ([value], [])
+        if unread:
+            logger.warning("%s: read its list of records, and not the field(s) %s beside it", path, listed(unread))
+        yield from (_raw(record, path, line, options, next(numbers)) for record in table)
 
 
 def _raw(value: Any, path: Path, line: int, options: ReadOptions, number: int) -> Raw:
@@ -43,14 +64,14 @@ def _raw(value: Any, path: Path, line: int, options: ReadOptions, number: int) -
     return Raw(path, line, None, options, fault='expected an object, such as {"text": "..."}')
 
 
-def _table_within(value: Any, path: Path, options: ReadOptions) -> list[Any] | None:
-    """The records of `{"articles": [...]}`, as APIs answer, and of pandas' `to_json()`, which writes columns."""
+def _table_within(value: Any, options: ReadOptions) -> tuple[list[Any], list[str]] | None:
+    """The records, and other fields, of `{"articles": [...]}` as APIs answer, or of pandas' `to_json()` columns."""
     if not isinstance(value, dict):
         return None
     if texts := text_candidates(value, options):
         labels = value[texts[0]]
         if isinstance(labels, dict) and all(isinstance(c, dict) and c.keys() == labels.keys() for c in value.values()):
-            return [{name: column[label] for name, column in value.items()} for label in labels]
+            return [{name: column[label] for name, column in value.items()} for label in labels], []
         return None
     lists = [
         name
@@ -59,9 +80,7 @@ def _table_within(value: Any, path: Path, options: ReadOptions) -> list[Any] | N
     ]
     if len(lists) != 1 or lists == ["events"]:
         return None
-    if others := [name for name in value if name != lists[0]]:
-        logger.warning("%s: read the records under %r, and not %s", path, lists[0], listed(others))
-    return value[lists[0]]
+    return value[lists[0]], [name for name in value if name != lists[0]]
 
 
 class _Values:

@@ -12,7 +12,7 @@ MAX_DEPTH = 256  # of XML and JSON; for XML it is libxml2's own limit
 MAX_UNPACKED = 1_000_000_000  # bytes of a workbook, or of a compressed file that cannot be streamed
 
 DOCUMENT_TOO_LONG = f"its text is longer than the limit of {MAX_DOCUMENT:,} characters a document; split it"
-RECORD_TOO_LONG = f"is longer than the limit of {MAX_RECORD:,} characters a line, record or XML file; split it"
+RECORD_TOO_LONG = f"is longer than the limit of {MAX_RECORD:,} characters a line, record or corpus file; split it"
 TOO_DEEP = f"nested too deeply: the limit is {MAX_DEPTH} levels"
 UNPACKS_TOO_LARGE = f"unpacks to more than the limit of {MAX_UNPACKED:,} bytes"
 

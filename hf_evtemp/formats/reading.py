@@ -10,7 +10,7 @@ from typing import Any
 
 from ..document import Document
 from ..errors import EvtempError, InputError
-from . import cat, conll, delimited, eventi_standoff, json_file, jsonl, parquet, tempeval2, text, timeml, xlsx
+from . import cat, conll, delimited, eventi_standoff, json_file, parquet, tempeval2, text, timeml, xlsx
 from .compression import STDIN, open_bytes
 from .dataset import is_hub_id
 from .fields import NoTextColumn
@@ -141,7 +141,7 @@ _TEXT_READERS: dict[str, Callable[[Lines, Path, ReadOptions], Iterator[Raw]]] = 
     "csv": delimited.records,
     "tsv": delimited.records,
     "json": json_file.records,
-    "jsonl": jsonl.records,
+    "jsonl": json_file.line_records,
     "xml": _decoded_xml,
     "conll": conll.records,
 }

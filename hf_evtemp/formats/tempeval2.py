@@ -1,5 +1,6 @@
 """TempEval-2 tables (Verhagen et al. 2010), read as ordinary text."""
 
+import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from ..document import EVENT_CLASSES, Document, Event, Span, parse_label
 from ..errors import InputError
 from .attributes import parse_polarity, parse_pos
 from .detokenize import event_on_tokens, lay_out
-from .source import ReadOptions, located, read_lines
+from .source import ReadOptions, located, read_text
 from .tempeval2_spelling import restore_spelling
 
 TOKEN_TABLE = "base-segmentation.tab"
@@ -51,7 +52,8 @@ def read(folder: Path, options: ReadOptions) -> Iterator[Document]:
 
 def _rows(path: Path, options: ReadOptions, columns: int, least: int = 0) -> Iterator[tuple[int, list[str]]]:
     """A table's rows, or none where it is absent. Some rows have spaces where a tab belongs."""
-    for number, line in read_lines(path, options.encoding) if path.exists() else ():
+    lines = io.StringIO(read_text(path, options.encoding) if path.exists() else "", newline="")
+    for number, line in enumerate(lines, 1):
         cells = line.strip().split(None, columns - 1)
         if 0 < len(cells) < (least or columns):
             raise InputError(path, number, f"expected {columns} columns, found {len(cells)}")

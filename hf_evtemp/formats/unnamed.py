@@ -11,8 +11,8 @@ from .source import Lines, ReadOptions, peek
 from .tables import filled, looks_like_names
 
 _JSON_LIST = re.compile(r'\[\s*(?:\{\s*["}]|"[^\n]*"\s*[,\]]|\]\s*\Z)')
-_OPEN_OBJECT = re.compile(r"\{(?:.*[,{\[])?")  # the first line of an indented record
-_XML = re.compile(r"<(?:\?xml|TimeML|Document)\b|<!DOCTYPE (?:TimeML|Document)")
+_JSON_BELOW = re.compile(r'(?:(?:```|//|#).*+\s++)++(?:\[\s*)?\{\s*"')  # a comment or a Markdown fence
+_XML = re.compile(r"<(?:\?xml|TimeML|Document)\b|<!DOCTYPE (?:TimeML|Document)|<\w[^<>]*+>\s*<TEXT>")
 _CONLL_LINE = re.compile(r"#.*|\S+(?:[ \t]+\S+){0,20}?[ \t]+(?:O|[BI]-[A-Z_]+)")
 _NAME = re.compile(r"[\w.-]+(?: [\w.-]+){0,2}")
 
@@ -21,8 +21,8 @@ def recognise(pieces: Lines, path: Path, options: ReadOptions) -> tuple[str, Lin
     """The format, and the pieces again, since a pipe is read once."""
     first, pieces = peek(pieces, 1)
     opening = "".join(first).strip()
-    if opening.startswith("{"):  # no second line is waited for, so that records stream as they come
-        return "json" if _OPEN_OBJECT.fullmatch(opening) else "jsonl", pieces
+    if opening.startswith("{"):
+        return "jsonl" if opening.endswith("}") else "json", pieces
     head = delimited.take_head(pieces)
     lines = [line for _, line in head]
     return _by_lines(lines, path, options), chain(head, pieces)
@@ -32,6 +32,8 @@ def _by_lines(lines: list[str], path: Path, options: ReadOptions) -> str:
     text, rows = "".join(lines).lstrip(), [line.strip() for line in lines if line.strip()]
     if _JSON_LIST.match(text):
         return "json"
+    if _JSON_BELOW.match(text):
+        raise InputError(path, 1, "could be JSON below other lines: remove them, or give --input-format text")
     if _XML.match(text):
         return "xml"
     if text.startswith("-DOCSTART-") or (
