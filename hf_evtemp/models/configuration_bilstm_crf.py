@@ -32,3 +32,7 @@ class BiLstmCrfConfig(EvtempConfig):
     def tag_names(self) -> list[str]:
         classes = self.event_classes if "class" in self.outputs else ["EVENT"]
         return ["O", *(f"{prefix}-{name}" for prefix in "BI" for name in classes)]
+
+    @property
+    def logit_names(self) -> list[str]:
+        return self.tag_names

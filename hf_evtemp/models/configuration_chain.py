@@ -1,5 +1,4 @@
 from dataclasses import field
-from typing import Any
 
 from .configuration_base import EvtempConfig
 
@@ -32,7 +31,6 @@ class ChainConfig(EvtempConfig):
     dropout: float = 0.5
     pad_token_id: int = 0
 
-    def __post_init__(self, **kwargs: Any) -> None:
-        self.id2label = dict(enumerate(self.statuses))
-        self.label2id = {status: index for index, status in enumerate(self.statuses)}
-        super().__post_init__(**kwargs)
+    @property
+    def logit_names(self) -> list[str]:
+        return self.statuses

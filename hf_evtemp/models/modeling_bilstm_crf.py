@@ -2,11 +2,13 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
-from transformers import PreTrainedModel, initialization
+from transformers import initialization
 from transformers.utils import ModelOutput
 
+from .configuration_base import IGNORED
 from .configuration_bilstm_crf import BiLstmCrfConfig
 from .crf import BioCrf
+from .modeling_base import EvtempModel
 from .reversal import reversal
 from .variational_lstm import VariationalBiLstm
 from .word_features import CASINGS, PAD_ID
@@ -14,7 +16,7 @@ from .word_features import CASINGS, PAD_ID
 
 @dataclass
 class BiLstmCrfOutput(ModelOutput):
-    """Tags are in the order of `config.tag_names`. With labels, only the loss and logits are computed."""
+    """Tags are in the order of `config.tag_names`. A training step computes only the loss and logits."""
 
     loss: Tensor | None = None
     logits: Tensor | None = None  # [batch, words, tags]: the CRF's emission scores
@@ -43,7 +45,7 @@ class CharacterCnn(nn.Module):
         return pooled.scatter_reduce(0, word.unsqueeze(1).expand_as(responses), responses, "amax", include_self=False)
 
 
-class BiLstmCrfModel(PreTrainedModel):
+class BiLstmCrfModel(EvtempModel):
     """Detects and classifies events in one step.
 
     Caselli (2018), "Italian Event Detection Goes Deep Learning", on the network of Reimers and Gurevych (2017).
@@ -51,6 +53,7 @@ class BiLstmCrfModel(PreTrainedModel):
 
     config_class = BiLstmCrfConfig
     base_model_prefix = "bilstm_crf"
+    task_class = "AutoModelForTokenClassification"
 
     def __init__(self, config: BiLstmCrfConfig) -> None:
         super().__init__(config)
@@ -93,12 +96,16 @@ class BiLstmCrfModel(PreTrainedModel):
         character_ids: Tensor,
         labels: Tensor | None = None,
         weights: Tensor | None = None,
+        attention_mask: Tensor | None = None,
     ) -> BiLstmCrfOutput:
         """The ids are as the tokenizer gives them.
 
-        `labels` are [batch, words, tags], true for each tag that a word may have: the B- tags of all classes for
-        an event of unknown class, and every tag for a word of which nothing is known. `weights` are [batch].
+        `labels` are [batch, words] tag ids, with -100 for a word of which nothing is known. Or they are [batch,
+        words, tags], true for each tag that a word may have, such as the B- tags of all classes for an event of
+        unknown class. `weights` are [batch].
         """
+        if attention_mask is not None:
+            input_ids = input_ids.masked_fill(attention_mask == 0, PAD_ID)
         if not input_ids.size(1):  # only empty texts
             empty = self.emissions.weight.new_zeros((len(input_ids), 0, self.crf.tags))
             return BiLstmCrfOutput(logits=empty, probabilities=empty, tags=input_ids)
@@ -113,10 +120,22 @@ class BiLstmCrfModel(PreTrainedModel):
         for layer in self.layers:
             states = layer(states, reverse)
         with torch.autocast(states.device.type, enabled=False):
-            emissions = self.emissions(states.to(vectors.dtype))  # [words, batch, tags]
-            logits = emissions.transpose(0, 1)
-            if labels is None:
-                marginals, path = self.crf.marginals(emissions, mask), self.crf.viterbi(emissions, mask)
-                return BiLstmCrfOutput(logits=logits, probabilities=marginals.transpose(0, 1), tags=path.T)
-            losses = self.crf.loss(emissions, mask, labels.transpose(0, 1).bool())
-        return BiLstmCrfOutput(loss=(losses if weights is None else losses * weights).mean(), logits=logits)
+            emissions = self.emissions(states.to(vectors.dtype)).float()  # [words, batch, tags]
+            loss = probabilities = tags = None
+            if labels is not None:
+                losses = self.crf.loss(emissions, mask, self._allowed_tags(labels).transpose(0, 1))
+                loss = (losses if weights is None else losses * weights).mean()
+            if labels is None or not self.training:
+                probabilities = self.crf.marginals(emissions, mask).transpose(0, 1)
+                tags = self.crf.viterbi(emissions, mask).T
+        return BiLstmCrfOutput(loss=loss, logits=emissions.transpose(0, 1), probabilities=probabilities, tags=tags)
+
+    def _allowed_tags(self, labels: Tensor) -> Tensor:
+        """[batch, words, tags]. As in scoring, an I- tag that continues nothing begins an event."""
+        if labels.dim() == 2:
+            classes, before = self.crf.classes, nn.functional.pad(labels[:, :-1], (1, 0))
+            stray = (labels > classes) & (before != labels) & (before != labels - classes) & (before != IGNORED)
+            known = labels != IGNORED
+            labels = nn.functional.one_hot((labels - stray * classes) * known, self.crf.tags) * known.unsqueeze(2)
+        allowed = labels.bool()
+        return allowed | ~allowed.any(2, keepdim=True)

@@ -3,11 +3,12 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import PreTrainedModel, initialization
+from transformers import initialization
 from transformers.utils import ModelOutput
 
 from .chain_encoders import CnnEncoder, LstmEncoder, drop_dimensions
 from .configuration_chain import ChainConfig
+from .modeling_base import EvtempModel
 from .tree_lstm import TreeLstmEncoder
 
 _ENCODERS: dict[str, Any] = {"lstm": LstmEncoder, "cnn": CnnEncoder, "tree-lstm": TreeLstmEncoder}
@@ -20,7 +21,7 @@ class ChainOutput(ModelOutput):
     probabilities: Tensor | None = None
 
 
-class ChainModel(PreTrainedModel):
+class ChainModel(EvtempModel):
     """An event's status, from its dependency chain, its word window or its sentence's tree.
 
     Dai, Yao and Huang, "Using Context Events in Neural Network Models for Event Temporal Status
@@ -29,6 +30,7 @@ class ChainModel(PreTrainedModel):
 
     config_class = ChainConfig
     base_model_prefix = "chain"
+    task_class = "AutoModelForSequenceClassification"
 
     def __init__(self, config: ChainConfig) -> None:
         super().__init__(config)

@@ -4,15 +4,15 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import PreTrainedModel, initialization
+from transformers import initialization
 from transformers.utils import ModelOutput
 
 from .adapters import load_adapted, save_adapters
 from .backbones import BiLstmBackbone, EncoderBackbone
+from .configuration_base import IGNORED
 from .configuration_joint import JointConfig
 from .heads import HEADS, WIDTH
-
-_HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")
+from .modeling_base import HUB_OPTIONS, EvtempModel, checksums
 
 
 @dataclass
@@ -22,13 +22,15 @@ class JointOutput(ModelOutput):
     probabilities: Tensor | None = None  # the same, with a softmax over each head
 
 
-class JointModel(PreTrainedModel):
+class JointModel(EvtempModel):
     """One pass gives every word's extent tag, TimeML class, status and negation."""
 
     config: JointConfig
     config_class = JointConfig
     base_model_prefix = "joint"
+    task_class = "AutoModelForTokenClassification"
     _supports_sdpa = True
+    _keys_to_ignore_on_load_unexpected = {r"\.lora_"}  # noqa: RUF012
 
     def __init__(self, config: JointConfig) -> None:
         super().__init__(config)
@@ -42,20 +44,23 @@ class JointModel(PreTrainedModel):
         cls, pretrained_model_name_or_path: Any, *args: Any, merge_adapters: bool = True, **kwargs: Any
     ) -> Any:
         """Adapters are merged into their encoder, which then trains and saves in full, unless told otherwise."""
-        hub_options = {name: kwargs[name] for name in _HUB_OPTIONS if name in kwargs}
+        hub_options = {name: kwargs[name] for name in HUB_OPTIONS if name in kwargs}
         loaded: Any = super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
         model = loaded[0] if isinstance(loaded, tuple) else loaded
         if source := model.config.adapted_encoder:
             encoder = load_adapted(source, str(pretrained_model_name_or_path), merge=merge_adapters, **hub_options)
             model.backbone.encoder = encoder.to(model.device, model.dtype).eval()
             model.config.adapted_encoder = None if merge_adapters else source
+            model._recorded_checksums = checksums(model)
         return loaded
 
     def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:  # type: ignore[override]
         if source := self.config.adapted_encoder:
             weights = kwargs.get("state_dict") or self.state_dict()
-            kwargs["state_dict"] = {name: w for name, w in weights.items() if not name.startswith("backbone.")}
-            save_adapters(self.backbone.encoder, source, Path(save_directory))
+            # The adapters stay among the weights too, which is where Trainer looks when it resumes.
+            kwargs["state_dict"] = {k: w for k, w in weights.items() if not k.startswith("backbone.") or ".lora_" in k}
+            if self.should_save_on_this_rank(kwargs.get("is_main_process", True)):
+                save_adapters(self.backbone.encoder, source, Path(save_directory))
         super().save_pretrained(save_directory, *args, **kwargs)
 
     def _init_weights(self, module: nn.Module) -> None:
@@ -63,19 +68,39 @@ class JointModel(PreTrainedModel):
         if isinstance(module, BiLstmBackbone):
             initialization.normal_(module.slot_weights, mean=1.0, std=0.3)
 
-    def forward(self, input_ids: Tensor, labels: Tensor | None = None) -> JointOutput:
+    def loss_terms(self, input_ids: Tensor) -> Tensor:
+        return (input_ids[:, :, 0] != self.config.pad_token_id).sum().clamp(min=1)
+
+    def forward(
+        self, input_ids: Tensor, labels: Tensor | None = None, attention_mask: Tensor | None = None
+    ) -> JointOutput:
         """`input_ids` are [batch, words, pieces], as the tokenizer gives them.
 
         `labels` are [batch, words, 15]: for each head a one-hot label or a teacher's probabilities, scaled
-        by their weight. Zeros mean unknown, and give no loss.
+        by their weight. Zeros mean unknown, and give no loss. [batch, words] ids in `config.id2label` give each
+        word one label, or none with -100.
         """
-        logits = self.heads(self.dropout(self.backbone(input_ids))).float()
+        if attention_mask is not None:
+            input_ids = input_ids.masked_fill(attention_mask.unsqueeze(2) == 0, self.config.pad_token_id)
+        logits = self._logits(input_ids)
         probabilities = torch.cat([logits[:, :, head].softmax(2) for head in HEADS.values()], 2)
         if labels is None:
             return JointOutput(logits=logits, probabilities=probabilities)
+        if labels.dim() == 2:
+            known = labels != IGNORED
+            labels = nn.functional.one_hot(labels * known, WIDTH) * known.unsqueeze(2)
         weighted = [
             self.config.loss_weights.get(name, 1.0) * logits[:, :, head].log_softmax(2) for name, head in HEADS.items()
         ]
-        words = (input_ids[:, :, 0] != self.config.pad_token_id).sum().clamp(min=1)
-        loss = -(labels * torch.cat(weighted, 2)).sum() / words
+        loss = -(labels * torch.cat(weighted, 2)).sum() / self.loss_terms(input_ids)
         return JointOutput(loss=loss, logits=logits, probabilities=probabilities)
+
+    def _logits(self, input_ids: Tensor) -> Tensor:
+        if not input_ids.size(1):  # only empty texts
+            return self.heads.weight.new_zeros((len(input_ids), 0, WIDTH), dtype=torch.float32)
+        if isinstance(self.backbone, EncoderBackbone) and input_ids.size(1) > self.backbone.max_pieces:
+            raise ValueError(
+                f"the encoder reads up to {self.backbone.max_pieces} words at once: give the tokenizer "
+                "truncation=True, or use the pipeline, which reads a long text in windows"
+            )
+        return self.heads(self.dropout(self.backbone(input_ids))).float()

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -7,25 +8,32 @@ from transformers import BatchEncoding, TokenizersBackend
 
 from .chain_words import Context, feature_labels, word_shape
 from .pieces import pad_rows
+from .tokenization_base import Row, Split, WordTokenizerMixin
 from .words import normalize_word
 
-Row = dict[str, np.ndarray]  # the model's inputs for one mention
 
-
-class ChainTokenizer(TokenizersBackend):
+class ChainTokenizer(WordTokenizerMixin, TokenizersBackend):  # type: ignore[misc]
     """One id for each word of a chain: `tokenizer("will launch describing their protest")`.
 
     Takes `word_features` and their `feature_labels` (see `chain_words`) beside the usual arguments.
     """
 
     model_input_names = ["input_ids", "attention_mask"]  # noqa: RUF012
+    labels_words = False
 
-    def __call__(self, text: Any, *, is_split_into_words: bool = False, **options: Any) -> BatchEncoding:  # type: ignore[override]
-        """A chain or a batch of them, each as a list of words or with spaces between its words."""
-        single = isinstance(text, str) or (is_split_into_words and all(isinstance(word, str) for word in text))
-        chains = [chain.split() if isinstance(chain, str) else chain for chain in ([text] if single else text)]
-        entries = [[self.entry(word) for word in chain] for chain in chains]
-        return super().__call__(entries[0] if single else entries, is_split_into_words=True, **options)
+    def split(self, text: str | Sequence[str]) -> Split:
+        """A chain is a list of words, or has spaces between them."""
+        if isinstance(text, str):
+            forms, spans = text.split(), [match.span() for match in re.finditer(r"\S+", text)]
+        else:
+            forms, spans = list(text), [(0, len(word)) for word in text]
+        return Split(forms, np.array(spans, np.int64).reshape(-1, 2), list(range(len(forms))))
+
+    def tokenize(self, text: str, **_: Any) -> list[str]:
+        return list(map(self.entry, text.split()))
+
+    def encode_words(self, forms: Sequence[str]) -> Row:
+        return {"input_ids": np.array([self._ids[self.entry(form)] for form in forms], np.int32)}
 
     def entry(self, word: str) -> str:
         """The vocabulary's entry for a word: itself, its lower case, or else its shape."""
@@ -37,12 +45,10 @@ class ChainTokenizer(TokenizersBackend):
 
     def encode_contexts(self, contexts: Sequence[Context], *, return_tensors: str | None = None) -> BatchEncoding:
         """A padded batch, with the features and heads that only a parse can give."""
-        arrays = pad_batch([self.encode_context(context) for context in contexts])
-        return BatchEncoding({name: array.tolist() for name, array in arrays.items()}, tensor_type=return_tensors)
+        return self.pad([self.encode_context(context) for context in contexts], return_tensors=return_tensors)
 
     def encode_context(self, context: Context) -> Row:
-        row = {"input_ids": [self._ids[self.entry(word)] for word in context.words], "head_ids": context.heads}
-        arrays = {name: np.array(values, np.int32) for name, values in row.items()}
+        arrays = self.encode_words(context.words) | {"head_ids": np.array(context.heads, np.int32)}
         if labels := feature_labels(context, self.init_kwargs.get("word_features", ())):
             ids = [[self._feature_ids.get(label, 0) for label in of_feature] for of_feature in labels]
             arrays["feature_ids"] = np.array(ids, np.int32).T

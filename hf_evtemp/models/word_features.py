@@ -65,6 +65,6 @@ class WordFeatures:
 
 
 def as_inputs(rows: np.ndarray) -> dict[str, np.ndarray]:
-    """The model's arguments, from a padded [batch, words, 2 + MAX_CHARACTERS] of `encode`."""
+    """The model's arguments, from the rows of `encode` or a padded batch of them."""
     rows = rows.astype(np.int64)
-    return {"input_ids": rows[:, :, 0], "casing_ids": rows[:, :, 1], "character_ids": rows[:, :, 2:]}
+    return {"input_ids": rows[..., 0], "casing_ids": rows[..., 1], "character_ids": rows[..., 2:]}

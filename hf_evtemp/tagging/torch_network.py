@@ -10,8 +10,8 @@ from safetensors import SafetensorError
 from transformers import AutoModel, AutoTokenizer, PreTrainedModel
 from transformers.utils import logging as transformers_logging
 
-from .. import auto  # noqa: F401
 from ..errors import EvtempError, InputError
+from ..models import registry  # noqa: F401
 
 
 def load_pretrained(folder: Path, *, device: str, workers: int | None, **options: Any) -> tuple[Any, Any]:

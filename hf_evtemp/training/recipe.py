@@ -15,17 +15,30 @@ from ..formats.source import ReadOptions, located, read_text
 _Settings = TypeVar("_Settings")
 
 
+@dataclass(frozen=True, kw_only=True)
+class CardSettings:
+    """Any recipe's `[card]` table: Markdown for the model's card."""
+
+    summary: str = ""
+    notes: str = ""
+    limits: str = ""
+
+
 @dataclass(frozen=True)
 class Recipe:
     path: Path
     content: dict[str, Any]
+    card: dict[str, str] = dataclasses.field(default_factory=dict)  # apart, since it has no bearing on the run
 
     @classmethod
     def read(cls, path: Path) -> "Recipe":
         if not path.is_file():
             raise InputError(path, None, "no such recipe file")
         with located(path, None):
-            return cls(path, tomllib.loads(read_text(path, ReadOptions.encoding)))
+            content = tomllib.loads(read_text(path, ReadOptions.encoding))
+        recipe = cls(path, content, content.pop("card", {}))
+        recipe.parse(recipe.card, CardSettings, "[card]")
+        return recipe
 
     def allow(self, *keys: str) -> None:
         """Refuse a top-level key that nothing would read."""

@@ -89,12 +89,12 @@ def test_saving_and_loading_keeps_the_outputs_and_the_vectors_frozen(model, toke
 
 
 def test_a_word_is_found_as_it_is_then_in_lower_case_then_by_its_longest_ending(tokenizer):
-    ids = tokenizer("Roma TRENO e' arrivato finito xyz")["input_ids"][0]
+    ids = tokenizer("Roma TRENO e' arrivato finito xyz")["input_ids"]
     assert tokenizer.convert_ids_to_tokens(ids) == ["Roma", "treno", "è", "…ato", "…to", "<unk>"]
 
 
 def test_a_long_word_keeps_both_its_ends(tokenizer):
-    characters = tokenizer("a" + "z" * 5000 + "e")["character_ids"][0][0]
+    characters = tokenizer("a" + "z" * 5000 + "e")["character_ids"][0]
     assert characters == [2, *[UNKNOWN_ID] * 22, 3]
 
 

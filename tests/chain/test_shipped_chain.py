@@ -1,5 +1,4 @@
 import json
-import tomllib
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from hf_evtemp import Document, Event
 from hf_evtemp.corpora import read_corpus
 from hf_evtemp.scoring import score_tagger
 from hf_evtemp.tagging import chain
+from hf_evtemp.training.recipe import Recipe
 
 TEXTS = [
     ("Drivers will go on strike on Friday.", "strike", "FUTURE"),
@@ -35,7 +35,7 @@ def test_the_folder_is_small_and_was_made_by_the_recipe():
     folder = Path(hf_evtemp.model_path("depchain-lstm"))
     assert sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) <= 14_000_000
     recipe = Path(__file__).parents[2] / "recipes" / "depchain-lstm.toml"
-    assert json.loads((folder / "training.json").read_bytes())["recipe"] == tomllib.loads(recipe.read_text("utf-8"))
+    assert json.loads((folder / "training.json").read_bytes())["recipe"] == Recipe.read(recipe).content
 
 
 def test_the_auto_classes_classify_a_bare_chain():
