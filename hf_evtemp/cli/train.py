@@ -15,4 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from ..training import train
 
-    logger.info("results are in %s", train(arguments.recipe, data=arguments.data, output=arguments.output))
+    folder = train(arguments.recipe, data=arguments.data, output=arguments.output)
+    from ..training.processes import process_state
+
+    if process_state().is_main_process:
+        logger.info("results are in %s", folder)

@@ -12,9 +12,10 @@ from accelerate.utils import set_seed
 from ..document import Document, Event
 from ..errors import EvtempError
 from ..models.heads import BEGIN, STATUS
+from ..models.provenance import PARSER_FOLDER
 from ..scoring import score_tagger
 from ..syntax.loading import COMPACT_FOLDER
-from ..tagging.chain import PARSER_FOLDER, ChainEngine, contexts_of, parse_mentions
+from ..tagging.chain import ChainEngine, contexts_of, parse_mentions
 from ..tagging.passage import Passage
 from ..tagging.tagger import Tagger
 from ..tagging.torch_network import load_pretrained

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -81,18 +82,21 @@ def make_task(
         merged[key] = Example(row, weights * labels + (merged[key].labels if key in merged else 0))
     words = tokenizer.convert_ids_to_tokens(list(range(len(tokenizer)))) if settings.unknown_rate else []
     shape_ids = np.array(tokenizer.convert_tokens_to_ids([word_shape(word) for word in words]))
-
-    def collate(batch: list[Example], rng: np.random.Generator) -> dict[str, Tensor]:
-        arrays = pad_batch([example.row for example in batch])
-        if settings.unknown_rate:
-            ids = arrays["input_ids"]
-            unknown = (ids > 0) & (rng.random(ids.shape) < settings.unknown_rate)
-            ids[unknown] = shape_ids[ids[unknown]]
-        if settings.bare_rate and "feature_ids" in arrays:
-            arrays["feature_ids"][rng.random(len(batch)) < settings.bare_rate] = 0
-        arrays["labels"] = np.stack([example.labels for example in batch])
-        return {name: torch.from_numpy(array) for name, array in arrays.items()}
-
     kept = list(merged.values())
     lengths = [len(example.row["input_ids"]) for example in kept]
+    collate = partial(_collate, settings, shape_ids)
     return Task(model=model, examples=kept, lengths=lengths, collate=collate, validate=validate)
+
+
+def _collate(
+    settings: ModelSettings, shape_ids: np.ndarray, batch: list[Example], rng: np.random.Generator
+) -> dict[str, Tensor]:
+    arrays = pad_batch([example.row for example in batch])
+    if settings.unknown_rate:
+        ids = arrays["input_ids"]
+        unknown = (ids > 0) & (rng.random(ids.shape) < settings.unknown_rate)
+        ids[unknown] = shape_ids[ids[unknown]]
+    if settings.bare_rate and "feature_ids" in arrays:
+        arrays["feature_ids"][rng.random(len(batch)) < settings.bare_rate] = 0
+    arrays["labels"] = np.stack([example.labels for example in batch])
+    return {name: torch.from_numpy(array) for name, array in arrays.items()}

@@ -6,6 +6,7 @@ import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from ..tagging.chain import classify
 from .chain_examples import Example, make_task, one_hot
 from .chain_setup import ModelSettings, build_model
 from .loop import TrainingSettings, fit
+from .processes import share_out
 from .vectors import WordVectors
 
 logger = logging.getLogger(__name__)
@@ -85,11 +87,12 @@ class CrossValidation:
         Tuning trains on the first fold's training part, so its winner is also that fold's model.
         """
         rates = self.protocol.dropouts or [self.settings.dropout]
-        trials = [self._train(0, rate, self.training.epochs, tune=self.protocol.tune_epochs) for rate in rates]
+        tuning = partial(self._train, 0, epochs=self.training.epochs, tune=self.protocol.tune_epochs)
+        trials = share_out(tuning, rates)
         best = max(trials, key=lambda trial: trial["tuning_macro_f1"])
         predicted = np.full(len(self.gold), "", object)
-        for fold in range(self.protocol.folds):
-            trial = self._train(fold, best["dropout"], best["epochs"], tune=False) if fold else best
+        as_tuned = partial(self._train, dropout=best["dropout"], epochs=best["epochs"], tune=False)
+        for fold, trial in enumerate([best, *share_out(as_tuned, range(1, self.protocol.folds))]):
             predicted[self.folds == fold] = trial["predicted"]
         tried = [{key: value for key, value in trial.items() if key != "predicted"} for trial in trials]
         return predicted, {"dropout": best["dropout"], "epochs": best["epochs"], "tuning": tried}

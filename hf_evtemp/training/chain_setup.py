@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -135,11 +136,9 @@ def build_model(
         model.embeddings.weight.copy_(torch.from_numpy(vectors.matrix))
     model.embeddings.requires_grad_(settings.train_vectors)
     if settings.trained_words is not None:
-        frozen = len(SHAPES) + 1 + settings.trained_words
-
-        def clear_gradient(weight: torch.Tensor) -> None:
-            if weight.grad is not None:
-                weight.grad[frozen:] = 0
-
-        model.embeddings.weight.register_post_accumulate_grad_hook(clear_gradient)
+        model.embeddings.register_forward_hook(partial(_freeze_from, len(SHAPES) + 1 + settings.trained_words))
     return model
+
+
+def _freeze_from(first_id: int, _: torch.nn.Module, ids: tuple[torch.Tensor], vectors: torch.Tensor) -> torch.Tensor:
+    return torch.where(ids[0].unsqueeze(-1) < first_id, vectors, vectors.detach())

@@ -11,8 +11,11 @@ import torch
 from torch import Tensor, nn
 
 from ..errors import InputError
+from .stepping import Stepper
 
 logger = logging.getLogger(__name__)
+
+State = dict[str, Any]
 
 _FORMAT_VERSION = 1
 
@@ -40,15 +43,14 @@ def trainable_weights(model: nn.Module) -> dict[str, Tensor]:
 class Checkpoint:
     path: Path
     fingerprint: str
-    model: nn.Module
-    optimizer: torch.optim.Optimizer
 
-    def save(self, progress: Progress) -> None:
+    def save(self, progress: Progress, stepper: Stepper) -> None:
         state = {
             "format_version": _FORMAT_VERSION,
             "fingerprint": self.fingerprint,
-            "weights": trainable_weights(self.model),
-            "optimizer": self.optimizer.state_dict(),
+            "weights": trainable_weights(stepper.model),
+            "optimizer": stepper.optimizer.state_dict(),
+            "scaler": stepper.scaler and stepper.scaler.state_dict(),
             "progress": vars(progress),
         }
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -56,17 +58,23 @@ class Checkpoint:
         torch.save(state, partial)
         os.replace(partial, self.path)
 
-    def restore(self) -> Progress:
+    def read(self) -> State | None:
         if not self.path.exists():
-            return Progress()
+            return None
         try:
             state = torch.load(self.path, map_location="cpu", weights_only=True)
         except (RuntimeError, EOFError, pickle.UnpicklingError):
             raise InputError(self.path, None, "not a readable checkpoint; delete it to start again") from None
         if (state.get("format_version"), state.get("fingerprint")) != (_FORMAT_VERSION, self.fingerprint):
             raise InputError(self.path, None, "belongs to another recipe or other data; delete it or change -o")
-        self.model.load_state_dict(state["weights"], strict=False)
-        self.optimizer.load_state_dict(state["optimizer"])
-        progress = Progress(**state["progress"])
-        logger.info("resuming after %d epoch(s) and %d step(s)", progress.epoch, progress.step)
-        return progress
+        logger.info("resuming after %d epoch(s) and %d step(s)", state["progress"]["epoch"], state["progress"]["step"])
+        return state
+
+
+def restore(state: State, stepper: Stepper) -> Progress:
+    """Empties `state`, so that its copy of the weights is not held for the whole run."""
+    stepper.model.load_state_dict(state.pop("weights"), strict=False)
+    stepper.optimizer.load_state_dict(state.pop("optimizer"))
+    if stepper.scaler and state.get("scaler"):
+        stepper.scaler.load_state_dict(state["scaler"])
+    return Progress(**state.pop("progress"))

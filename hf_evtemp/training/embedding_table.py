@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
@@ -25,6 +26,7 @@ from .corpus_counts import count_events, fill_parts_of_speech
 from .data import DataSettings, Source, digest, load_sources
 from .embedding_runs import Result, Runs
 from .loop import TrainingSettings
+from .processes import share_out
 from .recipe import Recipe
 from .run import Run
 from .svm_cascade import analyse, load_analyser, run_cascade
@@ -112,8 +114,8 @@ def _compare(settings: ComparisonSettings, rows: Sequence[VectorSource], runs: R
     baseline = runs.kept(settings.spacy_package, lambda _: Result(*run_cascade(**analysed)))
     results: dict[str, list[Result]] = {row.name: [] for row in rows}
     for seed in settings.seeds:
-        for row in rows:
-            results[row.name].append(runs.network(row, seed))
+        for row, result in zip(rows, share_out(partial(runs.network, seed=seed), rows), strict=True):
+            results[row.name].append(result)
     # The analyses that need one run for a row take the one that validated best.
     chosen = {name: max(found, key=lambda run: run.facts["validation_score"]) for name, found in results.items()}
     return {

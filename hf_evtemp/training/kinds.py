@@ -26,5 +26,7 @@ def train(
     if (kind := str(loaded.content.get("kind"))) not in _TRAINERS:
         raise InputError(loaded.path, None, f"'kind' must be one of {', '.join(_TRAINERS)}, not {kind}")
     folder = Path("runs", loaded.path.stem) if output is None else Path(output)
-    importlib.import_module(_TRAINERS[kind], __package__).train(loaded, Path(data), folder)
+    from .processes import lead  # imports torch, which a bad recipe need not wait for
+
+    lead(lambda: importlib.import_module(_TRAINERS[kind], __package__).train(loaded, Path(data), folder))
     return folder
