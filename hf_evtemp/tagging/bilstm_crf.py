@@ -41,7 +41,8 @@ class BiLstmCrfEngine:
 
     def label_events(self, documents: Sequence[Document]) -> list[list[Event]]:
         passage = Passage(documents, pack_words=0)
-        return self._decoder.label_events(passage, self._run(passage)[1])
+        words, lengths = passage.narrow_to_events()
+        return self._decoder.label_events(documents, self._run(passage)[1][words], lengths)
 
     def _encode(self, passage: Passage) -> np.ndarray:
         """A sentence in capitals is read in lower case. As it stands, the network takes its words for names."""
@@ -57,7 +58,7 @@ class BiLstmCrfEngine:
     def _run(self, passage: Passage) -> tuple[np.ndarray, np.ndarray]:
         """Each word's tag on the best path, and its marginals laid out as the joint model's heads."""
         rows, classes, device = self._encode(passage), self._config.tag_classes, self._model.device
-        tags, marginals = np.empty(len(rows), np.int64), np.empty((len(rows), 1 + 2 * classes), np.float32)
+        tags, marginals = np.zeros(len(rows), np.int64), np.zeros((len(rows), 1 + 2 * classes), np.float32)
         for batch in passage.batches(_BATCH_WORDS):
             inputs = as_inputs(np.where(batch.present[:, :, None], rows[batch.words], PAD_ID))
             with torch.no_grad(), torch.autocast(device.type, enabled=False):
@@ -73,6 +74,9 @@ class BiLstmCrfEngine:
         return tags, heads
 
 
-def load_engine(folder: Path, config: Mapping[str, Any], *, device: str, workers: int | None) -> BiLstmCrfEngine:
-    model, tokenizer = load_pretrained(folder, device=device, workers=workers)
+def engine_for(model: PreTrainedModel, tokenizer: Any) -> BiLstmCrfEngine:
     return BiLstmCrfEngine(model, tokenizer.features)
+
+
+def load_engine(folder: Path, config: Mapping[str, Any], *, device: str, workers: int | None) -> BiLstmCrfEngine:
+    return engine_for(*load_pretrained(folder, device=device, workers=workers))

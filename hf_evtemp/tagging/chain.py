@@ -20,8 +20,6 @@ from .loading import load
 from .tagger import Engine
 from .torch_network import load_pretrained
 
-PARSER_FOLDER = "parser"
-
 _BATCH_WORDS = 4_096
 _DECIMALS = 3
 
@@ -87,17 +85,21 @@ def classify(model: ChainModel, rows: Sequence[Row]) -> list[tuple[str, float]]:
     return list(zip(statuses, probabilities.max(1).round(_DECIMALS).tolist(), strict=True))
 
 
-def load_engine(
-    folder: Path, config: Mapping[str, Any], *, device: str, workers: int | None, parser: str | None = None
-) -> ChainEngine:
-    model, tokenizer = load_pretrained(folder, device=device, workers=workers)
-    own = folder / PARSER_FOLDER
-    if not (spec := parser or (own if own.is_dir() else config["parser"])):
-        raise EvtempError(f"the model in {folder} names no parser: give one with --parser")
-    loaded = load_parser(spec, lang=next(iter(config["languages"]), "en"), device=device)
+def engine_for(model: Any, tokenizer: Any, *, parser: str | None = None, workers: int | None = None) -> ChainEngine:
+    """With the `parser` named, or else the one in the model's folder, or else the one that its config names."""
+    config, device = model.config, str(model.device)
+    if not (spec := parser or model.provenance.parser or config.parser):
+        raise EvtempError(f"the model in {model.name_or_path or 'memory'} names no parser: give one with --parser")
+    loaded = load_parser(spec, lang=next(iter(config.languages), "en"), device=device)
     return ChainEngine(
         model,
         tokenizer,
-        in_scheme(loaded, config["parser_scheme"]),
+        in_scheme(loaded, config.parser_scheme),
         lambda: load(device=device, workers=workers).engine,
     )
+
+
+def load_engine(
+    folder: Path, config: Mapping[str, Any], *, device: str, workers: int | None, parser: str | None = None
+) -> ChainEngine:
+    return engine_for(*load_pretrained(folder, device=device, workers=workers), parser=parser, workers=workers)

@@ -3,8 +3,10 @@
 import importlib
 import json
 import re
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from ..errors import EvtempError, InputError
@@ -14,7 +16,7 @@ from .tagger import Tagger
 DEFAULT_MODEL = "fast"
 
 _SHIPPED = Path(__file__).parent.parent / "pretrained"
-# By model_type, the module whose `load_engine` runs it; imported late, as most need torch.
+# By model_type, the module whose `load_engine` and `engine_for` run it; imported late, as most need torch.
 _ENGINES = {
     "evtemp-joint": ".joint",
     "evtemp-chain": ".chain",
@@ -82,8 +84,27 @@ def load(
         raise EvtempError(f"workers must be at least 1, not {workers}")
     folder = Path(model_path(model))
     config = read_config(folder)
-    module = importlib.import_module(_ENGINES[config["model_type"]], __package__)
+    options = _parser_option(config, parser, str(model))
+    engine = _engines(config).load_engine(folder, config, device=device, workers=workers, **options)
+    return Tagger(engine, config)
+
+
+def tagger_for(model: Any, tokenizer: Any, *, parser: str | None = None) -> Tagger:
+    """A tagger for a model that is in memory, in evaluation mode."""
+    config = model.config.to_dict()
+    if config["model_type"] not in _ENGINES:
+        raise EvtempError(f"a {config['model_type']} model is not one of hf_evtemp's")
+    if tokenizer is None:
+        raise EvtempError("give the model's tokenizer too")
+    options = _parser_option(config, parser, model.name_or_path)
+    return Tagger(_engines(config).engine_for(model, tokenizer, **options), config)
+
+
+def _engines(config: Mapping[str, Any]) -> ModuleType:
+    return importlib.import_module(_ENGINES[config["model_type"]], __package__)
+
+
+def _parser_option(config: Mapping[str, Any], parser: str | None, name: str) -> dict[str, str]:
     if parser is not None and "parser_scheme" not in config:
-        raise EvtempError(f"the model {str(model)!r} uses no parser")
-    options = {} if parser is None else {"parser": parser}
-    return Tagger(module.load_engine(folder, config, device=device, workers=workers, **options), config)
+        raise EvtempError(f"the model {name!r} uses no parser")
+    return {} if parser is None else {"parser": parser}
