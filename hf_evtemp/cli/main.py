@@ -10,9 +10,17 @@ from typing import NoReturn
 
 from .. import __version__
 from ..errors import EvtempError
-from . import convert, evaluate, explain, tag, train
+from . import convert, demo, evaluate, explain, push, tag, train
 
-_COMMANDS = {"tag": tag, "evaluate": evaluate, "convert": convert, "train": train, "explain": explain}
+_COMMANDS = {
+    "tag": tag,
+    "evaluate": evaluate,
+    "convert": convert,
+    "train": train,
+    "explain": explain,
+    "push": push,
+    "demo": demo,
+}
 
 
 class _Parser(argparse.ArgumentParser):

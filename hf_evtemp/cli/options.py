@@ -1,17 +1,13 @@
 """Options that several subcommands share."""
 
 import argparse
-import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
-from pathlib import Path
-from typing import TextIO
 
 from ..document import Document
-from ..errors import EvtempError
 from ..formats import read, write
-from ..formats.writing import open_output, write_stream
+from ..formats.reading import INPUT_FORMATS, input_files
+from ..tagging import outputs
 from ..tagging.loading import DEFAULT_MODEL, load
 from ..tagging.tagger import Tagger
 
@@ -19,9 +15,15 @@ MODEL_HELP = f"a shipped model's name, a folder or a Hub id (default: {DEFAULT_M
 
 
 def add_input_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--text-column", metavar="C", default="text", help="the field that holds the text")
-    parser.add_argument("--id-column", metavar="C", default="id", help="the field that holds the id")
+    for name in ("text", "id"):
+        text = f"the column that holds the {name} (default: the obvious one)"
+        parser.add_argument(f"--{name}-column", metavar="C", default=name, help=text)
     parser.add_argument("--encoding", metavar="E", help="of the input (default: UTF-8)")
+    parser.add_argument(
+        "--input-format",
+        choices=INPUT_FORMATS,
+        help="of standard input or of a file with another suffix (default: by suffix or content)",
+    )
 
 
 def add_running_options(parser: argparse.ArgumentParser) -> None:
@@ -40,25 +42,14 @@ def load_tagger(model: str, arguments: argparse.Namespace) -> Tagger:
 
 def read_paths(paths: Sequence[str], arguments: argparse.Namespace) -> Iterator[Document]:
     """Checks now that every path is there, and reads later."""
-    options = {name: getattr(arguments, name) for name in ("encoding", "text_column", "id_column")}
+    options = {name: getattr(arguments, name) for name in ("encoding", "text_column", "id_column", "input_format")}
     return chain.from_iterable([read(path, **options) for path in paths])
 
 
-def refuse_overwriting(paths: Sequence[str], output: str | None) -> None:
-    """An input's own labels, or its format, would be lost."""
-    if output in (None, "-") or not (target := Path(str(output)).resolve()).exists():
-        return
-    for source in (Path(path).resolve() for path in paths if path != "-"):
-        if target.is_relative_to(source) or target == source.parent:
-            raise EvtempError(f"{output} is also an input, holds one or lies in one; give another name with -o")
-
-
-def open_text(output: str | None) -> AbstractContextManager[TextIO]:
-    return nullcontext(sys.stdout) if output in (None, "-") else open_output(Path(str(output)))
+def refuse_overwriting(paths: Sequence[str], output: str | None, *, input_format: str | None = None) -> None:
+    files = [file for path in paths for file in input_files(path, input_format=input_format)]
+    outputs.refuse_overwriting(paths, files, None if output == "-" else output)
 
 
 def write_output(documents: Iterable[Document], output: str | None, format: str | None) -> None:
-    if output in (None, "-"):
-        write_stream(documents, sys.stdout, format or "jsonl")
-    else:
-        write(documents, str(output), format=format)
+    write(documents, None if output == "-" else output, format=format)

@@ -2,66 +2,65 @@
 
 import argparse
 import sys
-from collections.abc import Iterable, Iterator
 
 from ..document import Document
 from ..errors import EvtempError
 from ..formats.writing import FORMATS
+from ..tagging.dates import DATE_ORDERS
+from ..tagging.filters import counted
+from ..tagging.jobs import tag_files
 from ..tagging.loading import DEFAULT_MODEL
 from . import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", metavar="PATH", nargs="*", help="files or folders; - is standard input")
-    parser.add_argument("--text", help="tag this text")
-    parser.add_argument("--model", metavar="M", default=DEFAULT_MODEL, help=options.MODEL_HELP)
-    parser.add_argument("-o", "--output", metavar="OUT", help="a file or folder (default: standard output)")
-    parser.add_argument(
+    add = parser.add_argument
+    add("paths", metavar="PATH", nargs="*", help="files, folders, globs or datasets; - is standard input")
+    add("--text", help="tag this text")
+    add("--model", metavar="M", default=DEFAULT_MODEL, help=options.MODEL_HELP)
+    add("-o", "--output", metavar="OUT", help="a file, or FOLDER/ for a resumable job (default: standard output)")
+    add(
         "--format",
         choices=("table", *FORMATS),
-        help="default: by OUT's suffix; without OUT, table on a terminal and jsonl in a pipe",
+        help="default: by OUT's suffix; without OUT, marked text on a terminal and jsonl in a pipe",
     )
-    parser.add_argument("--given-spans", action="store_true", help="label the input's events, and detect none")
+    add("--given-spans", action="store_true", help="label the input's events, and detect none")
     options.add_input_options(parser)
     options.add_running_options(parser)
 
+    add = parser.add_argument_group("filters").add_argument
+    lists = {"action": "extend", "type": lambda text: text.split(",")}
+    add("--keywords", metavar="W,W…", help="only these words and phrases, where they name events; or unrest", **lists)
+    add("--status", metavar="S", help="only PAST, ONGOING or FUTURE events, or several between commas", **lists)
+    add("--include-negated", action="store_true", help="keep negated events in --status and in a report's counts")
+    add("--min-score", metavar="P", type=float, help="only events with at least this score, from 0 to 1")
+    add("--min-status-score", metavar="P", type=float, help="the same for the score of their status")
+    add("--date-column", metavar="C", help="the column that holds each document's date (default: date)")
+    add("--date-order", choices=DATE_ORDERS, help="for dates such as 03/04/2026: day first, or month first")
+    add("--since", metavar="DATE", help="only documents of this day or later")
+
+    add = parser.add_argument_group("big jobs").add_argument
+    add("--shard-size", metavar="N", type=int, help="records in each file of a folder (default: by their length)")
+    add("--cluster", metavar="ADDRESS", help="run on the workers of this Dask scheduler")
+
 
 def run(arguments: argparse.Namespace) -> None:
-    options.refuse_overwriting(arguments.paths, arguments.output)
-    documents = _read_input(arguments)
-    tagger = options.load_tagger(arguments.model, arguments)
-    tagged: Iterable[Document] = tagger.pipe(documents, given_spans=arguments.given_spans)
+    settings = {name: value for name, value in vars(arguments).items() if name not in ("paths", "text", "run")}
     to_terminal = arguments.output in (None, "-") and sys.stdout.isatty()
-    if sys.stderr.isatty() and not to_terminal:
-        from tqdm import tqdm
-
-        tagged = tqdm(tagged, unit=" documents", delay=1, leave=False)
-    if arguments.format == "table" or (to_terminal and not arguments.format):
-        from ..views.events import print_events
-
-        with options.open_text(arguments.output) as stream:
-            print_events(tagged, stream)
-    else:
-        options.write_output(tagged, arguments.output, arguments.format)
+    if to_terminal and not arguments.format:
+        settings["format"] = "terminal"
+    progress = sys.stderr.isatty() and not to_terminal and arguments.text is None
+    counts = tag_files(_inputs(arguments), progress=progress, **settings)
+    if counts["bad_records"]:
+        bad, good = counted(counts["bad_records"], "bad record"), counted(counts["documents"], "document")
+        raise EvtempError(f"set aside {bad}, and went on with {good}")
 
 
-def _read_input(arguments: argparse.Namespace) -> Iterable[Document]:
+def _inputs(arguments: argparse.Namespace) -> list[str | Document]:
     if arguments.text is not None:
         if arguments.paths or arguments.given_spans:
             raise EvtempError("--text goes with neither a PATH nor --given-spans")
         return [Document("text", arguments.text)]
     if not arguments.paths and sys.stdin.isatty():
         raise EvtempError("nothing to tag: give a PATH, --text TEXT, or - to type it in")
-    documents = options.read_paths(arguments.paths or ["-"], arguments)
-    return _with_spans(documents) if arguments.given_spans else documents
-
-
-def _with_spans(documents: Iterable[Document]) -> Iterator[Document]:
-    """Input that has no place for spans at all is a mistake; a document with none of its own is not."""
-    first, has_events = None, False
-    for document in documents:
-        first = first or document
-        has_events = has_events or document.exhaustive or bool(document.events)
-        yield document
-    if first and not has_events:
-        raise EvtempError(f"{first.place}: it has no 'events' for --given-spans to label, and nor has the rest")
+    return arguments.paths or ["-"]

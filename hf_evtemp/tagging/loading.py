@@ -11,6 +11,7 @@ from typing import Any
 
 from ..errors import EvtempError, InputError
 from ..models.heads import FORMAT_VERSION
+from .source import ModelSource
 from .tagger import Tagger
 
 DEFAULT_MODEL = "fast"
@@ -85,8 +86,9 @@ def load(
     folder = Path(model_path(model))
     config = read_config(folder)
     options = _parser_option(config, parser, str(model))
+    source = ModelSource(str(folder.resolve()), device=device, workers=workers, parser=parser)
     engine = _engines(config).load_engine(folder, config, device=device, workers=workers, **options)
-    return Tagger(engine, config)
+    return Tagger(engine, config, source=source)
 
 
 def tagger_for(model: Any, tokenizer: Any, *, parser: str | None = None) -> Tagger:

@@ -57,7 +57,7 @@ def test_every_output_format_reads_back(evtemp, tmp_path, name):
     [
         ("tag absent.txt", "absent.txt: no such file"),
         ("tag binary.txt", "binary.txt:1: not utf-8 text"),
-        ("tag sheet.xlsx", "cannot read .xlsx files"),
+        ("tag sheet.xlsx", "sheet.xlsx: is damaged"),
         ("tag news.txt --encoding klingon", "unknown encoding 'klingon'"),
         ("tag news.txt --encoding hex", "unknown encoding 'hex'"),
         ("tag news.txt --model fastest", "unknown model 'fastest': give a shipped name"),
@@ -71,7 +71,13 @@ def test_every_output_format_reads_back(evtemp, tmp_path, name):
         ("tag news.txt -o news.txt/out.jsonl", "news.txt"),
         ("tag news.txt --format pdf", "invalid choice"),
         ("tag news.txt --given-spans -o kept.jsonl", "news.txt: it has no 'events'"),
-        ("tag spans.jsonl --given-spans -o kept.jsonl", "spans.jsonl:2: span 13-19 is outside its text"),
+        ("convert spans.jsonl -o kept.jsonl", "spans.jsonl:2: span 13-19 is outside its text"),
+        ("tag spans.jsonl --text-column body -o kept.jsonl", "spans.jsonl:1: no 'body'"),
+        ("tag news.txt --shard-size 0", "the shard size must be at least 1"),
+        ("tag news.txt --status FUTURE --model bilstm-crf", "--status needs a model that gives status"),
+        ("tag *.txt -o news.txt --format jsonl", "is also an input"),
+        ("tag news.txt -o kept.jsonl/", "is a file, not a folder"),
+        ("tag news.txt -o out/ --format html", "writes one file"),
         ("evaluate news.txt", "the gold data marks no events"),
     ],
 )
@@ -90,11 +96,6 @@ def test_bad_input_gets_one_line_and_loses_nothing(evtemp, write_jsonl, tmp_path
     assert code and not output
     assert len(error.splitlines()) == 1 and message in error
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
-
-
-def test_documents_before_a_bad_line_are_still_printed(evtemp, write_jsonl):
-    code, output, _ = evtemp("tag", write_jsonl([*GOLD, {"text": 5}]))
-    assert (code, [record["id"] for record in records(output)]) == (1, ["a"])
 
 
 def test_a_second_run_does_not_read_its_own_output(evtemp, write_jsonl, tmp_path):

@@ -1,0 +1,90 @@
+"""Run tasks in other processes, a few at a time, and take their results in order."""
+
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, Protocol, TypeVar
+
+from ..errors import EvtempError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result", covariant=True)
+
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS")
+
+
+class Pending(Protocol[Result]):
+    """A future, of this machine or of a cluster."""
+
+    def done(self) -> bool: ...
+
+    def result(self) -> Result: ...
+
+
+def in_order(
+    tasks: Iterable[Task], submit: Callable[[Task], Pending[Result]], window: Callable[[], int]
+) -> Iterator[tuple[Task, Result]]:
+    """At most `window()` tasks are under way, so that memory stays flat."""
+    pending: deque[tuple[Task, Pending[Result]]] = deque()
+    remaining = iter(tasks)
+    try:
+        while True:
+            try:
+                task = next(remaining)
+            except StopIteration:
+                break
+            except (EvtempError, OSError):  # the tasks before a fault in the input still get their results
+                yield from ((task, future.result()) for task, future in pending)
+                raise
+            pending.append((task, submit(task)))
+            while pending and (pending[0][1].done() or len(pending) >= window()):
+                task, future = pending.popleft()
+                yield task, future.result()
+        yield from ((task, future.result()) for task, future in pending)
+    finally:
+        pending.clear()
+
+
+@contextmanager
+def process_pool(processes: int) -> Iterator[Any]:
+    """Its processes neither fork this one nor import its main script, and do not outlive it."""
+    from loky import BrokenProcessPool, ProcessPoolExecutor
+
+    limits = dict.fromkeys(_THREAD_LIMITS, "1")
+    pool = ProcessPoolExecutor(processes, initializer=_follow_parent, initargs=(os.getpid(),), env=limits)
+    try:
+        with _interrupts_held():  # processes inherit this, so that Ctrl-C is ours alone to handle
+            pool.submit(int)
+        yield pool
+    except BrokenProcessPool:
+        raise EvtempError(
+            "a worker was killed, perhaps for want of memory; run the same command with fewer --workers"
+        ) from None
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _follow_parent(parent: int) -> None:
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.25)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
