@@ -2,8 +2,8 @@
 
 python examples/fine_tune.py [OUTPUT_FOLDER]
 
-For your own data, change the paths in fine_tune.toml. The files in labelled/ show the format; they are far too few
-for the scores to mean anything.
+For your own data, change the paths in fine_tune.toml. The invented, model-labelled sentences in labelled/ show the
+format; they are far too few for the scores to mean anything.
 """
 
 import sys

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .hub.dataset_loading import load_dataset
     from .hub.metric import metric_path
     from .hub.push import push
+    from .tagging.jobs import tag_files
 
 __version__ = "0.1.0"
 __all__ = [
@@ -32,19 +33,21 @@ __all__ = [
     "push",
     "read",
     "score",
+    "tag_files",
     "write",
 ]
 
-# Imported on first use: 🤗 Datasets takes seconds.
-_IN_HUB = {
-    "build_dataset": "dataset_folder",
-    "load_dataset": "dataset_loading",
-    "metric_path": "metric",
-    "push": "push",
+# Imported on first use, so that `import hf_evtemp` stays quick: 🤗 Datasets alone takes seconds.
+_MODULE_OF = {
+    "build_dataset": ".hub.dataset_folder",
+    "load_dataset": ".hub.dataset_loading",
+    "metric_path": ".hub.metric",
+    "push": ".hub.push",
+    "tag_files": ".tagging.jobs",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _IN_HUB:
+    if name not in _MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".hub.{_IN_HUB[name]}", __name__), name)
+    return getattr(import_module(_MODULE_OF[name], __name__), name)

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from ..hub.push import push
 
-    names = ("corpus", "license", "encoding", "text_column", "id_column")
+    names = ("corpus", "license", "encoding", "text_column", "id_column", "input_format")
     commit = push(
         arguments.source,
         arguments.repo_id,

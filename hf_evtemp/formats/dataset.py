@@ -4,7 +4,7 @@ The files are read as they stand, past the cache of `datasets`, so that a rewrit
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -12,8 +12,9 @@ from typing import Any
 
 from ..document import Document
 from ..errors import EvtempError, InputError
-from . import jsonl
+from . import parquet
 from .dataset_rows import to_record
+from .records import to_document
 from .source import ReadOptions, located
 
 CARD = "README.md"
@@ -23,6 +24,7 @@ DOCUMENTS = "documents"  # the config that holds all of a corpus
 SOURCE_CORPUS = "source_corpus"  # a field of each row: it outlasts any filter, export or conversion
 VALIDATION_SPLITS = ("validation", "dev", "valid")
 
+_IN_MEMORY = Path("dataset")  # in messages, and in the ids of rows that have none
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _FILE_SUFFIX = re.compile(r"\.[a-z][a-z0-9]{1,6}$", re.IGNORECASE)
 _PARQUET_CONFIGS = re.compile(rb"^configs:", re.MULTILINE)
@@ -109,7 +111,7 @@ class StoredDataset:
 
     def documents(self, config: str, split: str, options: ReadOptions | None = None) -> Iterator[Document]:
         for path in self.files(config, split):
-            yield from read_file(path, options or ReadOptions())
+            yield from (raw.document() for raw in parquet.records(path, options or ReadOptions()))
 
 
 def _download(repo_id: str, patterns: list[str], revision: str | None = None) -> Path:
@@ -123,43 +125,10 @@ def _download(repo_id: str, patterns: list[str], revision: str | None = None) ->
         raise EvtempError(f"{repo_id}: no such file or folder, and the Hub served no such dataset") from None
 
 
-def read(source: str | PathLike[str], options: ReadOptions) -> Iterator[Document]:
-    """The documents of every split."""
-    stored = StoredDataset.open(source)
-    config = stored.config(None)
-    return (document for split in stored.configs[config] for document in stored.documents(config, split, options))
-
-
-def has_class_labels(path: Path) -> bool:
-    """Whether 🤗 Datasets wrote this Parquet file, with labels as ids."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    try:
-        return b'"ClassLabel"' in (pq.read_schema(path).metadata or {}).get(b"huggingface", b"")
-    except pa.ArrowException:
-        return False
-
-
-def read_file(path: Path, options: ReadOptions) -> Iterator[Document]:
-    import pyarrow.parquet as pq
-    from datasets import Features
-
-    with located(path, None), pq.ParquetFile(path) as file:
-        rows = (row for batch in file.iter_batches(batch_size=256) for row in batch.to_pylist())
-        yield from _documents(rows, Features.from_arrow_schema(file.schema_arrow), path, options)
-
-
 def to_documents(rows: Any, *, text_column: str = "text", id_column: str = "id") -> Iterator[Document]:
     """A document for each row of a `Dataset` or an `IterableDataset`."""
-    options = ReadOptions(text_column=text_column, id_column=id_column)
-    return _documents(rows.with_format(None), rows.features or {}, Path("dataset"), options)
-
-
-def _documents(
-    rows: Iterable[Mapping[str, Any]], features: Mapping[str, Any], path: Path, options: ReadOptions
-) -> Iterator[Document]:
-    for number, row in enumerate(rows, 1):
-        with located(path, number):
+    options, features = ReadOptions(text_column=text_column, id_column=id_column), rows.features or {}
+    for number, row in enumerate(rows.with_format(None), 1):
+        with located(_IN_MEMORY, number):
             record = to_record(row, features)
-        yield jsonl.to_document(record, path, number, options)
+        yield to_document(record, _IN_MEMORY, number, options)

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..formats import read
 from ..formats.dataset import SOURCE_CORPUS
 from .catalog import Collection, find_corpora
-from .recognition import recognise
+from .recognition import is_known, recognise
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ _SPLITS = {
 }
 _SPLIT_OF = {word: split for split, words in _SPLITS.items() for word in words}
 _ENTRY = re.compile(r"[/\\]([^/\\:]*)")
-_PLAIN_TEXT = re.compile(r"\.(?:txt|text|md)(?::\d+)?$", re.IGNORECASE)
+_PLACE_IN_FILE = re.compile(r":\d+$| \([^()]*\)$")
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class CorpusCopy:
 
     @property
     def corpora(self) -> list[str]:
-        return sorted({document.extra[SOURCE_CORPUS] for document in self.documents if SOURCE_CORPUS in document.extra})
+        return sorted({d.extra[SOURCE_CORPUS] for d in self.documents if is_known(d.extra.get(SOURCE_CORPUS))})
 
     @property
     def languages(self) -> list[str]:
@@ -55,43 +55,47 @@ def read_copy(
     encoding: str | None = None,
     text_column: str = "text",
     id_column: str = "id",
+    input_format: str | None = None,
 ) -> CorpusCopy:
     """A corpus of known layout with its own splits, or else any readable file or folder."""
     path = Path(os.path.abspath(source))
-    if not path.exists():
-        raise InputError(source, None, "no such file or folder")
     splits: dict[str, list[Document]] = defaultdict(list)
     if found := find_corpora(path, corpus):
         collection, names, data = found
-        for name in names:
+        for name in sorted(names):
             for split in filter(_SPLIT_OF.__contains__, CORPORA[name].splits):
                 for document in read_corpus(name, data, split, encoding=encoding):
                     document.extra[SOURCE_CORPUS] = name
                     splits[_SPLIT_OF[split]].append(document)
     else:
         collection = Collection(title=path.stem, corpora={})
-        documents = _less_stray_text(list(read(path, encoding=encoding, text_column=text_column, id_column=id_column)))
+        stream = read(path, encoding=encoding, text_column=text_column, id_column=id_column, input_format=input_format)
+        documents = _less_stray_files(list(stream))
         for document, split in zip(documents, _name_splits(documents, path), strict=True):
-            name = recognise(document, own=license is not None)
-            document.extra.pop(SOURCE_CORPUS, None)
-            document.extra |= {SOURCE_CORPUS: name} if name else {}
+            if recognised := recognise(document, own=license is not None):
+                document.extra[SOURCE_CORPUS] = recognised
+            elif is_known(document.extra.get(SOURCE_CORPUS)):  # of unknown origin until now
+                del document.extra[SOURCE_CORPUS]
             splits[split].append(document)
     if not splits:
         raise InputError(source, None, "holds no documents")
     return CorpusCopy(collection, {split: splits[split] for split in _SPLITS if split in splits}, license)
 
 
-def _less_stray_text(documents: list[Document]) -> list[Document]:
-    """A plain text file beside labelled ones is a note, and no part of the corpus."""
-    stray = [not (d.events or d.extra) and bool(_PLAIN_TEXT.search(d.origin or "")) for d in documents]
-    if not any(stray) or not any(document.events for document in documents):
+def _less_stray_files(documents: list[Document]) -> list[Document]:
+    """A file without labels, beside labelled ones, is no part of the corpus unless it is named as a split."""
+    files = [_PLACE_IN_FILE.sub("", document.origin or "") for document in documents]
+    kept = {file for file, document in zip(files, documents, strict=True) if document.events or document.exhaustive}
+    if not kept:
         return documents
-    logger.warning("left out %d unlabelled text file(s), such as %s", sum(stray), documents[stray.index(True)].origin)
-    return [document for document, left_out in zip(documents, stray, strict=True) if not left_out]
+    if stray := {file for file in set(files) - kept if Path(file).stem.lower() not in _SPLIT_OF}:
+        logger.warning("left out %d file(s) without labels, such as %s", len(stray), min(stray))
+    return [document for file, document in zip(files, documents, strict=True) if file not in stray]
 
 
 def _name_splits(documents: list[Document], folder: Path) -> list[str]:
     """By the names of the folder's entries: `test.jsonl` or `dev/`, and `news-test.jsonl` if all are named so."""
+    folder = next(one for one in (folder, *folder.parents) if one.exists())  # of a glob
     entries = [
         match[1] if (match := _ENTRY.match((document.origin or "").removeprefix(str(folder)))) else ""
         for document in documents

@@ -34,7 +34,7 @@ def terms_metadata(corpora: Sequence[str], license: str | None = None) -> dict[s
 
 
 def terms_section(corpora: Sequence[str], license: str | None = None) -> str:
-    credits = [CORPORA[name].credit if name in CORPORA else html.escape(name) for name in corpora]
+    credits = [CORPORA[name].credit if name in CORPORA else name for name in corpora]
     lines = list(dict.fromkeys(f"- {c}. Terms: {terms_of(n).stated}" for c, n in zip(credits, corpora, strict=True)))
     if license or not corpora:
         lines.append(f"- The uploader's own files. Terms: {html.escape(license or 'none stated')}.")

@@ -15,12 +15,12 @@ from huggingface_hub import CommitInfo, DatasetCard, HfApi
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled
 from huggingface_hub.utils import httpx
 
-from ..corpora.terms import UNKNOWN, terms_of
+from ..corpora.terms import terms_of
 from ..errors import EvtempError
 from ..formats.dataset import CARD, CARD_KEY
 from ..models.pushing import PushRefused, open_repo
 from .dataset_card import TERMS_HEADING, terms_metadata, terms_section
-from .recognition import corpora_in, restriction
+from .recognition import corpora_in, is_known, restriction
 
 
 def license_text(corpora: Iterable[str], license: str | None) -> str:
@@ -42,7 +42,7 @@ def corpora_of(dataset: Dataset | DatasetDict) -> list[str]:
     for one in _splits(dataset):
         names |= {line.partition(":")[0] for line in (one.info.license or "").splitlines()}
         names |= corpora_in(one.with_format("arrow"), one.column_names)
-    return sorted(name for name in names if terms_of(name) is not UNKNOWN)
+    return sorted(filter(is_known, names))
 
 
 def guard(value: Any) -> Any:

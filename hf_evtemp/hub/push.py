@@ -59,7 +59,7 @@ def push(
     options: dict[str, Any] = {"private": private, "token": token, "commit_message": commit_message}
     if isinstance(source, Dataset | DatasetDict):
         return push_dataset(source, repo_id, **options)
-    upload = partial(push_files, repo_id=repo_id, **options)
+    upload: Upload = partial(push_files, repo_id=repo_id, **options)
     with hub_errors(repo_id), TemporaryDirectory() as staging:
         validate_repo_id(repo_id)
         path = Path(model_path(source) if source in shipped_models() else source)

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable
+from pathlib import Path
 from typing import Any
 
-from ..corpora.terms import UNIDENTIFIED, terms_of
+from ..corpora.terms import TERMS, UNIDENTIFIED, UNKNOWN, terms_of
 from ..document import Document
 from ..formats.dataset import SOURCE_CORPUS
+from ..formats.tempeval2 import TOKEN_TABLE
 
 NAMING_COLUMNS = [SOURCE_CORPUS, "id", "source_doc"]
 
@@ -18,7 +20,7 @@ _IDS = {
         r"|(?:AP|WSJ|SJMN)\d+-\d+|(?:AP|CNN|WSJ|bbc|nyt)_201303\d\d(?:_\w+)?"
     ),
     "tempeval2-it": re.compile(r"(?:cs|els|sole)\.morph\d{3}.*|SO\d+\.txt\.pos"),
-    "tempeval2-es": re.compile(r"\d+_(?:199\d|200[01])\d{4}(?:_[a-z])?\.txt"),
+    "tempeval2-es": re.compile(r"\d+_(?:(?:199\d|200[0-2])\d{4}(?:_\w)?|C-\d)\.txt"),
     "eventi": re.compile(r"adige\d{8}_id\d+.*"),
 }
 _FOLDERS = {
@@ -30,21 +32,28 @@ _FOLDERS = {
 _XML_FILE = re.compile(r"\.(?:tml|xml)(?::\d+)?$", re.IGNORECASE)
 
 
+def is_known(name: object) -> bool:
+    """The user's own files may have a `source_corpus` column too, with any names in it."""
+    return isinstance(name, str) and terms_of(name) is not UNKNOWN
+
+
 def corpus_by_id(identifier: object) -> str | None:
     return next((name for name, pattern in _IDS.items() if pattern.fullmatch(str(identifier))), None)
 
 
 def recognise(document: Document, *, own: bool) -> str | None:
     """`own` says that the user vouches for the text: that settles only what is not recognised."""
-    marked, origin = document.extra.get(SOURCE_CORPUS), document.origin or ""
-    if marked and marked != UNIDENTIFIED:
-        return str(marked)
+    marked, origin = str(document.extra.get(SOURCE_CORPUS)), document.origin or ""
+    if marked in TERMS:
+        return marked
     if {"chunks", "not_unrest"} <= set(document.extra):
         return "eventstatus-es" if document.lang == "es" else "eventstatus-en"
+    if origin.endswith(")") and Path(origin.rpartition(" (")[0], TOKEN_TABLE).is_file():  # "folder (document)"
+        return "tempeval2-es" if document.lang == "es" else "tempeval2-it"
     by_folder = next((name for name, pattern in _FOLDERS.items() if pattern.search(origin)), None)
     if name := by_folder or corpus_by_id(document.id) or corpus_by_id(document.extra.get("source_doc")):
         return name
-    return UNIDENTIFIED if not own and (marked or _XML_FILE.search(origin)) else None
+    return UNIDENTIFIED if not own and (marked == UNIDENTIFIED or _XML_FILE.search(origin)) else None
 
 
 def restriction(corpora: Iterable[str]) -> str | None:
@@ -60,6 +69,6 @@ def corpora_in(table: Any, columns: Collection[str]) -> set[str]:
     present = [name for name in NAMING_COLUMNS if name in columns]
     found = set()
     for row in zip(*(table[name].to_pylist() for name in present), strict=True):
-        marked = row[0] if present[0] == SOURCE_CORPUS and isinstance(row[0], str) else None
+        marked = row[0] if present[0] == SOURCE_CORPUS and is_known(row[0]) else None
         found.add(marked or next(filter(None, map(corpus_by_id, row)), None))
     return {name for name in found if name}

@@ -14,7 +14,7 @@ def main(name: str, description: str | None, argv: Sequence[str] | None = None) 
     corpora = {CORPORA[corpus].lang: corpus for corpus in COLLECTIONS[name].corpora}
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", metavar="DATA", help="your copy of the corpus")
-    parser.add_argument("-o", "--output", metavar="DIR", default=f"datasets/{name}", help="(default: %(default)s)")
+    parser.add_argument("-o", "--output", metavar="DIR", default=f"runs/{name}", help="(default: %(default)s)")
     parser.add_argument("--encoding", metavar="E", help="of the corpus's files (default: UTF-8)")
     if len(corpora) > 1:
         parser.add_argument("--lang", choices=corpora, help="this language alone (default: all that are there)")

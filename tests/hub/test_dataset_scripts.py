@@ -79,7 +79,7 @@ def test_eventstatus_has_chains_windows_and_trees_in_both_languages(build, data)
 def test_one_step_finds_the_corpus_and_its_splits(data):
     loaded = hf_evtemp.load_dataset(data / "tempeval3")
     assert {split: list(rows["id"]) for split, rows in loaded.items()} == {"train": ["a", "b"], "test": ["c"]}
-    assert list(hf_evtemp.load_dataset(data / "tempeval2", split="test")["lang"]) == ["it", "es"]
+    assert list(hf_evtemp.load_dataset(data / "tempeval2", split="test")["lang"]) == ["es", "it"]
     assert names(hf_evtemp.load_dataset(data, "mentions", corpus="torque", split="test"), "label") == ["FUTURE"]
     with pytest.raises(hf_evtemp.EvtempError, match="several corpora; name one of tempeval3, tempeval2, torque"):
         hf_evtemp.load_dataset(data)

@@ -81,6 +81,7 @@ def test_file_names_give_the_splits(write_jsonl, tmp_path, files, splits):
     for name in files:
         write_jsonl([STRIKE], name)
     assert hf_evtemp.load_dataset(tmp_path).num_rows == splits
+    assert hf_evtemp.load_dataset(tmp_path / "**/*.jsonl").num_rows == splits
 
 
 def test_the_users_columns_stay_columns_and_half_an_emoji_keeps_the_offsets(write_jsonl):

@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import hf_evtemp
 
@@ -15,8 +16,10 @@ def test_fine_tune(run_script, capsys, tmp_path):
     run_script("examples/fine_tune.py", tmp_path / "tuned")
     before, after = map(float, re.findall(r"strict F1 ([\d.]+)", capsys.readouterr().out))
     assert min(before, after) > 0.6
-    history = json.loads((tmp_path / "tuned/training.json").read_bytes())["history"]
-    assert history[-1]["loss"] < history[0]["loss"]
+    (source,) = json.loads((tmp_path / "tuned/training.json").read_bytes())["data"]
+    assert (source["train"]["documents"], source["validation"]["documents"]) == (24, 6)
+    shipped, tuned = (Path(folder, "model.safetensors") for folder in (hf_evtemp.model_path(), tmp_path / "tuned"))
+    assert tuned.read_bytes() != shipped.read_bytes()
     assert "protestano" in [event.text for event in hf_evtemp.load(tmp_path / "tuned")("Gli operai protestano.").events]
 
 

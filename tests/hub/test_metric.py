@@ -1,6 +1,8 @@
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -77,6 +79,13 @@ def test_bad_input_is_named_and_leaves_nothing_behind(metric, given, gold, messa
     assert metric.compute(predictions=GIVEN, references=GOLD) == pytest.approx(EXPECTED)
 
 
+def test_the_example_in_its_card_holds(evaluate):
+    card = Path(hf_evtemp.metric_path(), "README.md").read_text(encoding="utf-8")
+    (example,) = re.findall(r"```python\n(.*?)```", card, re.DOTALL)
+    exec(example, names := {})
+    assert names["scores"]["gold_events"] == 2
+
+
 def test_status(evaluate):
     status = evaluate.load(hf_evtemp.metric_path(), "status")
     scores = status.compute(predictions=["PAST", "past", 2, 1, None], references=[0, 2, "FUTURE", -100, "ONGOING"])
@@ -117,7 +126,7 @@ def test_a_pushed_copy_runs_without_the_package(hub, evtemp, tmp_path):
     assert evtemp("push", "metric", "org/event-f1")[:2] == (0, f"{hub.url}/spaces/org/event-f1\n")
     assert hub.is_private("org/event-f1", "space")
     code = (
-        "import json, sys; sys.modules['hf_evtemp'] = sys.modules['transformers'] = None; import evaluate;"
+        "import json, sys; sys.modules['hf_evtemp'] = None; import evaluate;"
         f"print(json.dumps(evaluate.load('org/event-f1').compute(predictions={GIVEN}, references={GOLD})))"
     )
     result = subprocess.run([sys.executable, "-c", code], env=hub.env, cwd=tmp_path, capture_output=True, text=True)

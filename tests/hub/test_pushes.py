@@ -74,6 +74,7 @@ def test_notes_and_secrets_beside_the_data_stay_home(hub, labelled, tmp_path):
     for folder in (corpus, dataset):
         (folder / ".env").write_text("KEY=1")
         (folder / "notes.txt").write_text("Call the harbour master.")
+        (folder / "mail.csv").write_text("sender,text\nme,See you at the quay.\n")
         hf_evtemp.push(folder, f"org/{folder.name}")
         assert set(hub.files(f"org/{folder.name}", "dataset")) == built
         assert hf_evtemp.load_dataset(f"org/{folder.name}", split="train").num_rows == 24
@@ -105,7 +106,7 @@ PATHS = {
     "eventi": lambda data, tmp: data / "elg",
     "part of eventi, renamed": lambda data, tmp: shutil.copy(next(data.glob("elg/**/terzo.xml")), tmp),
     "tempeval3 test": lambda data, tmp: data / "tempeval3/te3-platinum",
-    "tempeval2 test": lambda data, tmp: data / "tempeval2/test/espanol",
+    "tempeval2, moved": lambda data, tmp: shutil.copytree(data / "tempeval2/test/espanol/key", tmp / "tables"),
     "torque, converted": lambda data, tmp: converted(data / "torque/dev.json", tmp / "plain.jsonl"),
     "dataset folder": lambda data, tmp: hf_evtemp.build_dataset(data / "tempeval2", tmp / "built"),
     "dataset, converted": lambda data, tmp: converted(
@@ -172,6 +173,15 @@ def test_a_stated_license_frees_your_own_xml_and_no_known_corpus(hub, evtemp, da
     hf_evtemp.load_dataset(tmp_path / "own", license="mit").push_to_hub("org/own", private=False)
     assert (hub.is_private("org/own", "dataset"), card_of(hub, "org/own").data.license) == (False, "mit")
     assert evtemp("push", data / "tempeval3/te3-platinum", "org/theirs", "--public", "--license", "mit")[0] == 1
+
+
+def test_a_column_of_the_users_own_neither_hides_a_corpus_nor_is_lost(hub, write_jsonl):
+    row = {"text": "It sank.", "source_corpus": "my notes", "events": [{"start": 3, "end": 7}]}
+    hf_evtemp.push(write_jsonl([row]), "org/own", private=False, license="mit")
+    assert hf_evtemp.load_dataset("org/own")["train"][0]["source_corpus"] == "my notes"
+    assert card_of(hub, "org/own").data.license == "mit"
+    with pytest.raises(EvtempError, match="terms of tempeval3"):
+        hf_evtemp.push(write_jsonl([row | {"id": "wsj_0001"}]), "org/theirs", private=False)
 
 
 def test_configs_and_pull_requests_work_as_in_datasets(hub, data):
