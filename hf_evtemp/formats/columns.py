@@ -1,14 +1,16 @@
 """The columns of a table of events: every field that any document has, each with one name and one type."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ..document import Document, plain
 from ..errors import EvtempError
-from .event_rows import EVENT_COLUMNS, Rows, rows_of
+from .event_rows import EVENT_COLUMNS, Rows, event_fields_of, fields_of, rows_of
 from .fields import unused_name
 from .losses import Losses
 
@@ -27,8 +29,9 @@ _ARROW_TYPES = {
 
 
 def as_text(value: Any) -> str:
-    value = value if isinstance(value, str) else plain(value)
-    if isinstance(value, list | dict | bool):
+    if isinstance(value := plain(value), bool):
+        return "true" if value else "false"
+    if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     return "" if value is None else str(value)
 
@@ -61,7 +64,8 @@ class _Column:
         import pyarrow as pa
 
         if len(self.declared) == 1 and None not in self.declared:
-            return next(iter(self.declared))
+            declared = next(iter(self.declared))
+            return pa.string() if declared == pa.string_view() else declared  # Arrow cannot repeat views
         if self.kinds and self.kinds <= {"exact", "int64"}:
             return pa.int64()
         kinds = {"double"} if self.kinds == {"exact", "double"} else self.kinds
@@ -79,10 +83,10 @@ class Columns:
     def of(cls, documents: Iterable[Document]) -> "Columns":
         columns = cls()
         for document in documents:
-            lang = {} if document.lang is None else {"lang": document.lang}
-            _note(columns.of_documents, {"id": document.id} | lang | document.extra, document.column_types)
+            _note(columns.of_documents, fields_of(document), document.column_types)
             for event in document.events:
-                _note(columns.of_events, event.extra | ({"parts": event.parts} if event.parts else {}), None)
+                if event.extra or event.parts:
+                    _note(columns.of_events, event_fields_of(event), None)
         return columns
 
     def update(self, other: "Columns") -> None:
@@ -100,12 +104,6 @@ class Columns:
         users = [unused_name(name, taken) if name.lower() in reserved else name for name in list(self.of_documents)[1:]]
         return ours + of_events + users
 
-    def rows(self, documents: Iterable[Rows]) -> Iterator[list[Any]]:
-        for fields, events in documents:
-            identifier, *users = map(fields.get, self.of_documents)
-            for cells, others in events:
-                yield [identifier, *cells, *map(others.get, self.of_events), *users]
-
     def schema(self) -> Any:
         import pyarrow as pa
 
@@ -114,26 +112,41 @@ class Columns:
         types = [identifier, *map(pa.type_for_alias, _EVENT_TYPES), *of_events, *users]
         return pa.schema([(encodable(name, Losses()), type_) for name, type_ in zip(self.names(), types, strict=True)])
 
-    def to_arrow(self, rows: list[list[Any]], lost: Losses) -> Any:
+    def to_arrow(self, documents: Sequence[Rows], lost: Losses) -> Any:
         import pyarrow as pa
 
-        schema, arrays = self.schema(), []
-        for position, column in enumerate(schema):
-            cells = [row[position] for row in rows]
-            if column.type == pa.string():
-                cells = [cell if cell is None else encodable(as_text(cell), lost) for cell in cells]
-            elif column.type == pa.list_(pa.string()):
-                cells = [cell and [item and encodable(item, lost) for item in cell] for cell in cells]
-            try:
-                arrays.append(pa.array(cells, column.type))
-            except (pa.ArrowException, TypeError, ValueError, OverflowError) as error:
-                raise EvtempError(f"a value of the column {column.name!r} is no {column.type}: {error}") from None
+        schema = self.schema()
+        columns = iter(schema)
+        owners = np.arange(len(documents)).repeat([len(rows.events) for rows in documents])
+
+        def of_documents(name: str) -> Any:
+            return _array([rows.fields.get(name) for rows in documents], next(columns), lost).take(owners)
+
+        events = [cells for rows in documents for cells in rows.events]
+        others = [fields for rows in documents for fields in rows.event_fields]
+        arrays = [of_documents("id")]
+        arrays += [_array([cells[i] for cells in events], next(columns), lost) for i in range(len(EVENT_COLUMNS))]
+        arrays += [_array([fields.get(name) for fields in others], next(columns), lost) for name in self.of_events]
+        arrays += map(of_documents, list(self.of_documents)[1:])
         return pa.Table.from_arrays(arrays, schema=schema)
 
 
-def _note(columns: dict[str, _Column], fields: Mapping[Any, Any], types: Mapping[str, Any] | None) -> None:
+def _array(cells: list[Any], column: Any, lost: Losses) -> Any:
+    import pyarrow as pa
+
+    if column.type == pa.string():
+        cells = [c if c is None or (type(c) is str and c.isascii()) else encodable(as_text(c), lost) for c in cells]
+    elif column.type == pa.list_(pa.string()):
+        cells = [cell and [item and encodable(item, lost) for item in cell] for cell in cells]
+    try:
+        return pa.array(cells, column.type)
+    except (pa.ArrowException, TypeError, ValueError, OverflowError) as error:
+        raise EvtempError(f"a value of the column {column.name!r} is no {column.type}: {error}") from None
+
+
+def _note(columns: dict[str, _Column], fields: Mapping[str, Any], types: Mapping[str, Any] | None) -> None:
     for name, value in fields.items():
-        column = columns.get(str(name)) or columns.setdefault(str(name), _Column())
+        column = columns.get(name) or columns.setdefault(name, _Column())
         declared = types.get(name) if types else None
         if value is not None:
             column.kinds.add(_kind(value))
@@ -147,4 +160,4 @@ def to_frame(documents: Iterable[Document]) -> "pandas.DataFrame":
     for document in documents:
         columns.update(Columns.of([document]))
         rows.append(rows_of(document))
-    return columns.to_arrow(list(columns.rows(rows)), Losses()).to_pandas(integer_object_nulls=True)
+    return columns.to_arrow(rows, Losses()).to_pandas(integer_object_nulls=True)

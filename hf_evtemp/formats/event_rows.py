@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from functools import cache
 from typing import Any, NamedTuple
 
 from ..document import Document, Event
@@ -17,22 +18,30 @@ _OPENING_QUOTES = "\"'`“‘«„"
 
 
 class Rows(NamedTuple):
+    """The document's own cells are held once, and whoever writes the table repeats them."""
+
     fields: dict[str, Any]  # the id, and the user's columns
-    events: list[tuple[list[Any], dict[str, Any]]]  # each one's cells for EVENT_COLUMNS, and its other fields
+    events: list[Any]  # each one's cells for EVENT_COLUMNS
+    event_fields: list[dict[str, Any]]  # each one's other fields
+
+
+def fields_of(document: Document) -> dict[str, Any]:
+    lang = {} if document.lang is None else {"lang": document.lang}
+    return {"id": document.id} | lang | {str(name): value for name, value in document.extra.items()}
+
+
+def event_fields_of(event: Event) -> dict[str, Any]:
+    parts = {"parts": [list(part) for part in event.parts]} if event.parts else {}
+    return {str(name): value for name, value in event.extra.items()} | parts
 
 
 def rows_of(document: Document) -> Rows:
-    fields: dict[str, Any] = {"id": document.id} | ({} if document.lang is None else {"lang": document.lang})
-    fields |= {str(name): value for name, value in document.extra.items()}
-    events = []
-    for event, sentence in zip(document.events, sentences(document), strict=True):
-        text = event.text or document.text[event.start : event.end]
-        cells = [event.start, event.end, text, event.event_class, event.status, event.negated]
-        others = {str(name): value for name, value in event.extra.items()}
-        if event.parts:
-            others["parts"] = [list(part) for part in event.parts]
-        events.append(([*cells, event.score, event.status_score, sentence], others))
-    return Rows(fields, events)
+    text = document.text
+    events = [
+        (e.start, e.end, text[e.start : e.end], e.event_class, e.status, e.negated, e.score, e.status_score, sentence)
+        for e, sentence in zip(document.events, sentences(document), strict=True)
+    ]
+    return Rows(fields_of(document), events, list(map(event_fields_of, document.events)))
 
 
 def sentences(document: Document) -> list[str]:
@@ -42,7 +51,14 @@ def sentences(document: Document) -> list[str]:
     text = document.text
     starts = sorted(start for start, _ in document.sentence_spans or ()) or _sentence_starts(text)
     bounds = [0, *starts[1:], len(text)]
-    return [_sentence(text, event, bounds) for event in document.events]
+    one_line = cache(lambda start, end: " ".join(text[start:end].split()))  # a sentence's events share its string
+    found = []
+    for event in document.events:
+        start = bounds[bisect_right(bounds, event.start, hi=len(bounds) - 1) - 1]
+        end = bounds[bisect_right(bounds, event.end - 1, hi=len(bounds) - 1)]
+        whole = event.start - start <= _CONTEXT and end - event.end <= _CONTEXT
+        found.append(one_line(start, end) if whole else _around(text, event, start, end))
+    return found
 
 
 def _sentence_starts(text: str) -> list[int]:
@@ -58,9 +74,7 @@ def _sentence_starts(text: str) -> list[int]:
     return starts
 
 
-def _sentence(text: str, event: Event, bounds: list[int]) -> str:
-    start = bounds[bisect_right(bounds, event.start, hi=len(bounds) - 1) - 1]
-    end = bounds[bisect_right(bounds, event.end - 1, hi=len(bounds) - 1)]
+def _around(text: str, event: Event, start: int, end: int) -> str:
     before, after = (
         text[max(start, event.start - _CONTEXT) : event.start],
         text[event.end : min(end, event.end + _CONTEXT)],

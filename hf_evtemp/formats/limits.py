@@ -10,6 +10,7 @@ MAX_DOCUMENT = 10_000_000  # characters of text: some 1.6 million words
 MAX_RECORD = 50_000_000  # characters of a line, a row, a JSON record or an XML file, markup and all
 MAX_DEPTH = 256  # of XML and JSON; for XML it is libxml2's own limit
 MAX_UNPACKED = 1_000_000_000  # bytes of a workbook, or of a compressed file that cannot be streamed
+MAX_PACKING = 200  # times its size that a large workbook or row group unpacks to; news text packs to a third
 
 DOCUMENT_TOO_LONG = f"its text is longer than the limit of {MAX_DOCUMENT:,} characters a document; split it"
 RECORD_TOO_LONG = f"is longer than the limit of {MAX_RECORD:,} characters a line, record or corpus file; split it"

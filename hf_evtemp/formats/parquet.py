@@ -10,15 +10,15 @@ from .columns import Columns
 from .compression import open_seekable
 from .dataset_rows import OTHER_FIELDS, to_record
 from .event_rows import Rows
-from .limits import MAX_RECORD, MAX_UNPACKED, RECORD_TOO_LONG
+from .limits import MAX_PACKING, MAX_RECORD, RECORD_TOO_LONG
 from .losses import Losses
 from .records import Raw
 from .source import ReadOptions, located
 from .tables import STRUCTURED, column_names, text_column
 
 _BATCH_ROWS, _BATCH_BYTES = 64, 1 << 20
-_MAX_PACKING = 200
-_GROUP_CELLS, _GROUP_CHARACTERS = 200_000, 16_000_000
+_FREELY_PACKED = 250_000_000
+_ROW_BYTES, _GROUP_BYTES = 800, 16_000_000
 
 
 def records(path: Path, options: ReadOptions) -> Iterator[Raw]:
@@ -88,23 +88,36 @@ def _batches(file: Any, path: Path) -> Iterator[Any]:
         size = sum(chunk.total_uncompressed_size for chunk in chunks)
         if size > MAX_RECORD * max(1, group.num_rows):
             raise InputError(path, None, f"a row {RECORD_TOO_LONG}")
-        if size > max(MAX_UNPACKED // 4, _MAX_PACKING * sum(chunk.total_compressed_size for chunk in chunks)):
-            raise InputError(path, None, f"a row group unpacks to over {_MAX_PACKING} times its size, the limit")
+        packing = size / max(1, sum(chunk.total_compressed_size for chunk in chunks))
+        if size > _FREELY_PACKED and packing > MAX_PACKING:
+            raise InputError(path, None, f"a row group unpacks to over {MAX_PACKING} times its size, the limit")
         rows = max(1, min(_BATCH_ROWS, _BATCH_BYTES * group.num_rows // max(1, size)))
-        yield from file.iter_batches(rows, row_groups=[index], use_threads=False)
+        # What packs far better than prose may be one huge value, which a dictionary repeats in every row.
+        yield from file.iter_batches(
+            1 if packing > 15 and size > _BATCH_BYTES else rows, row_groups=[index], use_threads=False
+        )
 
 
 def write(documents: Iterable[Rows], columns: Columns, stream: BinaryIO, lost: Losses) -> None:
     import pyarrow.parquet as pq
 
     with pq.ParquetWriter(stream, columns.schema()) as writer:
-        group: list[list[Any]] = []
-        characters = 0
-        for row in columns.rows(documents):
-            group.append(row)
-            characters += sum(len(cell) for cell in row if isinstance(cell, str | bytes | list))
-            if len(group) * len(row) >= _GROUP_CELLS or characters >= _GROUP_CHARACTERS:
-                writer.write_table(columns.to_arrow(group, lost))
-                group, characters = [], 0
-        if group:
+        for group in _row_groups(documents):
             writer.write_table(columns.to_arrow(group, lost))
+
+
+def _row_groups(documents: Iterable[Rows]) -> Iterator[list[Rows]]:
+    """Each of about one size in memory, where a document's fields stand once for each of its events."""
+    group: list[Rows] = []
+    size = 0
+    for fields, events, event_fields in documents:
+        row_size = _ROW_BYTES + sum(8 + len(v) if isinstance(v, str | bytes | list) else 8 for v in fields.values())
+        step = max(1, _GROUP_BYTES // row_size)
+        for start in range(0, len(events), step):
+            group.append(Rows(fields, events[start : start + step], event_fields[start : start + step]))
+            size += row_size * len(group[-1].events)
+            if size >= _GROUP_BYTES:
+                yield group
+                group, size = [], 0
+    if group:
+        yield group

@@ -17,10 +17,10 @@ from typing import Any, NamedTuple, TextIO
 
 from ..document import Document
 from ..errors import EvtempError
-from . import cat, conll, jsonl, parquet, spreadsheets, timeml
+from . import cat, conll, delimited_writing, jsonl, parquet, timeml, xlsx_writing
 from .columns import Columns
 from .compression import uncompressed_name
-from .event_rows import Rows, rows_of
+from .event_rows import rows_of
 from .losses import Losses
 from .output import is_stream, open_binary_output, open_output, staging_folder, text_stream
 
@@ -52,13 +52,13 @@ FORMATS = tuple(_FORMATS)
 TABLE_FORMATS = ("csv", "tsv", "xlsx", "parquet")
 
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
-_BINARY_WRITERS = {"xlsx": spreadsheets.write_workbook, "parquet": parquet.write}
+_BINARY_WRITERS = {"xlsx": xlsx_writing.write, "parquet": parquet.write}
 
 
 class Part(NamedTuple):
     """Some documents, as ready for their format as they can be without the others."""
 
-    items: list[Any]  # one for each: its text (with a file name, for XML), its `Rows`, or for HTML itself
+    items: list[Any]  # one for each: its text (with a file name, for XML), its rows, or for HTML itself
     lost: Losses
     columns: Columns | None = None
 
@@ -105,7 +105,10 @@ def write_stream(documents: Iterable[Document], stream: TextIO, format: str, **r
 def serialise(documents: Iterable[Document], format: str) -> Part:
     known, documents, lost = _FORMATS[format], list(documents), Losses()
     if format in TABLE_FORMATS:
-        return Part(list(map(rows_of, documents)), lost, Columns.of(documents))
+        rows: Iterable[Any] = map(rows_of, documents)
+        if format in _SEPARATORS:
+            rows = (delimited_writing.render(own, _SEPARATORS[format]) for own in rows)
+        return Part(list(rows), lost, Columns.of(documents))
     if known.dumps is None:
         return Part(documents, lost)
     if known.one_document:
@@ -138,7 +141,7 @@ def write_parts(
             if format in _SEPARATORS:
                 rows = _spooled(items(), path, format)
                 stream.write("\ufeff" if path and not is_stream(path) else "")  # or Excel garbles the accents
-                spreadsheets.write_delimited(rows, all_columns, stream, _SEPARATORS[format])
+                delimited_writing.write(rows, all_columns, stream, _SEPARATORS[format])
             elif format == "html":
                 from ..views.report import write_report
 
@@ -154,7 +157,7 @@ def _open_text(target: Target) -> AbstractContextManager[TextIO]:
     return open_output(Path(target)) if isinstance(target, str | PathLike) else nullcontext(target or sys.stdout)
 
 
-def _spooled(documents: Iterable[Rows], path: Path | None, format: str) -> Iterator[Rows]:
+def _spooled(documents: Iterable[Any], path: Path | None, format: str) -> Iterator[Any]:
     """Takes all the rows now, since the last may bring a new column, and keeps them on disk."""
 
     def spool() -> Iterator[Any]:
@@ -164,7 +167,7 @@ def _spooled(documents: Iterable[Rows], path: Path | None, format: str) -> Itera
             for rows in documents:
                 events += len(rows.events)
                 if format == "xlsx":
-                    spreadsheets.check_sheet(rows, events)
+                    xlsx_writing.check_sheet(rows, events)
                 if rows.events:
                     pickle.dump(rows, file)
                     count += 1

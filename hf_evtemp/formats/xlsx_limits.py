@@ -6,11 +6,10 @@ from typing import BinaryIO
 from xml.parsers import expat
 
 from ..errors import InputError
-from .limits import MAX_DEPTH, MAX_RECORD, MAX_UNPACKED, RECORD_TOO_LONG, TOO_DEEP, UNPACKS_TOO_LARGE
+from .limits import MAX_DEPTH, MAX_PACKING, MAX_RECORD, MAX_UNPACKED, RECORD_TOO_LONG, TOO_DEEP, UNPACKS_TOO_LARGE
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELL = 1_048_576, 16_384, 32_767  # Excel's own
 
-_MAX_PACKING = 200  # news text packs to a third, and rows of the same few values to a fiftieth
 _ELEMENT = 50  # what an element counts for: in memory it is far larger than its tags
 _BLOCK = 1 << 16
 
@@ -57,8 +56,8 @@ def scan(stream: BinaryIO, path: Path) -> Scan:
         size = sum(part.file_size for part in parts)
         if size > MAX_UNPACKED:
             raise InputError(path, None, f"{UNPACKS_TOO_LARGE}; save it as CSV")
-        if size > max(MAX_RECORD, _MAX_PACKING * sum(part.compress_size for part in parts)):
-            raise InputError(path, None, f"unpacks to over {_MAX_PACKING} times its size, the limit; save it as CSV")
+        if size > max(MAX_RECORD, MAX_PACKING * sum(part.compress_size for part in parts)):
+            raise InputError(path, None, f"unpacks to over {MAX_PACKING} times its size, the limit; save it as CSV")
         for part in parts:
             with archive.open(part) as unpacked:
                 found.part(unpacked)  # type: ignore[arg-type]

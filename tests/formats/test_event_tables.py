@@ -11,11 +11,13 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from openpyxl.utils.escape import unescape
 
 from hf_evtemp import Document, Event, EvtempError, read, write
 from hf_evtemp.cli.main import main
-from hf_evtemp.formats import spreadsheets, to_frame
+from hf_evtemp.formats import to_frame, xlsx_writing
 from hf_evtemp.formats.columns import Columns
 from hf_evtemp.formats.event_rows import sentences
 from hf_evtemp.formats.writing import TABLE_FORMATS, serialise, write_parts
@@ -25,7 +27,9 @@ OURS = ["id", "start", "end", "text", "class", "status", "negated", "score", "st
 
 def tagged(text="Drivers strike.", identifier="007", **extra):
     found = re.finditer("strike|ended", text)
-    return Document(identifier, text, [Event(*m.span(), m[0], "STATE", "FUTURE", False, 0.5) for m in found], extra=extra)
+    return Document(
+        identifier, text, [Event(*m.span(), m[0], "STATE", "FUTURE", False, 0.5) for m in found], extra=extra
+    )
 
 
 def rows_in(path):
@@ -48,7 +52,11 @@ def written(tmp_path, format, documents, **options):
 @pytest.mark.parametrize("format", TABLE_FORMATS)
 def test_a_row_for_each_event_with_its_sentence_and_every_column(tmp_path, format):
     first = tagged("Drivers will\r\nstrike in the città. It rained. “Talks ended,” he said.", Status="draft")
-    documents = [first, tagged("Nothing here.", "008", note="n"), tagged(identifier="009", original_Status="x", ref="01")]
+    documents = [
+        first,
+        tagged("Nothing here.", "008", note="n"),
+        tagged(identifier="009", original_Status="x", ref="01"),
+    ]
     header, *rows = written(tmp_path, format, documents)
     assert header == [*OURS, "original_original_Status", "note", "original_Status", "ref"]
     assert [[row[0], int(row[1]), row[3], row[5], *(cell or "" for cell in row[9:])] for row in rows] == [
@@ -65,7 +73,18 @@ def test_a_table_without_events_has_its_header(tmp_path, format):
 
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", "\r=1", " =cmd|' /C calc'!A0", "- Buses stop"]
-HARMLESS = ["-5", "+3.5", "-1,5%", "-1e-3", "-", "a=b", "{=A1}", "https://example.org", "<r><t>x</t></r>", "_x0041_\x0b"]
+HARMLESS = [
+    "-5",
+    "+3.5",
+    "-1,5%",
+    "-1e-3",
+    "-",
+    "a=b",
+    "{=A1}",
+    "https://example.org",
+    "<r><t>x</t></r>",
+    "_x0041_\x0b",
+]
 
 
 @pytest.mark.parametrize("format", TABLE_FORMATS)
@@ -73,6 +92,20 @@ def test_no_cell_is_a_formula_and_ordinary_values_stay(tmp_path, format):
     guard = "'" if format in ("csv", "tsv") else ""
     header, *rows = written(tmp_path, format, [tagged(**{"=name": value}) for value in FORMULAS + HARMLESS])
     assert [header[-1], *(row[-1] for row in rows)] == [guard + value for value in ["=name", *FORMULAS]] + HARMLESS
+
+
+@given(st.lists(st.text('a,;\t"\r\n é', max_size=6), max_size=4), st.sampled_from(["csv", "tsv"]))
+def test_any_value_is_read_back_from_csv(tmp_path_factory, values, format):
+    rows = written(tmp_path_factory.mktemp("t"), format, [tagged(identifier=value, note=value) for value in values])
+    assert [(row[0], row[-1]) for row in rows[1:]] == [(value, value) for value in values]
+
+
+@pytest.mark.parametrize("format", TABLE_FORMATS)
+def test_an_events_own_fields_get_columns(tmp_path, format):
+    document = tagged("Talks ended. Buses strike.", event_id="mine")
+    document.events[1].extra["id"] = "e2"
+    columns = [[row[-2] or "", row[-1]] for row in written(tmp_path, format, [document])]
+    assert columns == [["event_id", "original_event_id"], ["", "mine"], ["e2", "mine"]]
 
 
 def test_a_csv_file_tells_excel_its_encoding_and_a_pipe_does_not(tmp_path, capsys):
@@ -89,6 +122,8 @@ def test_parquet_keeps_types_also_through_a_worker(tmp_path):
         "tags": pa.array([[{"name": "bus", "weight": 2}]]),
         "raw": pa.array([b"\xff"]),
         "desk": pa.array(["city"]).dictionary_encode(),
+        "long": pa.array(["x"], pa.large_string()),
+        "pairs": pa.array([[("k", 1)]], pa.map_(pa.string(), pa.int8())),
         "never": pa.array([None], pa.date32()),
     }
     pq.write_table(pa.table({"text": ["Drivers strike."], **columns}), tmp_path / "a.parquet")
@@ -125,10 +160,13 @@ def test_a_workbook_holds_as_text_what_excel_would_round(tmp_path):
 
 
 def test_more_than_a_sheet_holds_is_refused_and_the_old_file_stays(tmp_path, monkeypatch):
-    monkeypatch.setattr(spreadsheets, "MAX_ROWS", 3)
+    monkeypatch.setattr(xlsx_writing, "MAX_ROWS", 3)
     old = written(tmp_path, "xlsx", [tagged(note="x" * 32_767), tagged()])
     assert len(old[1][-1]) == 32_767
-    for documents, message in (([tagged()] * 3, "holds 2 events"), ([tagged(note="🔥" * 16_384)], "its 'note' is longer")):
+    for documents, message in (
+        ([tagged()] * 3, "holds 2 events"),
+        ([tagged(note="🔥" * 16_384)], "its 'note' is longer"),
+    ):
         with pytest.raises(EvtempError, match=message):
             write(documents, tmp_path / "out.xlsx")
     assert [rows_in(path) for path in tmp_path.iterdir()] == [old]

@@ -58,7 +58,9 @@ def test_gigabytes_in_a_small_file_are_refused_under_a_memory_cap(tmp_path):
     paths.append(rewritten_sheet(tmp_path / "a.xlsx", lambda xml: [b"<a>", *[b"a" * 1_000_000] * 80]))
     result = subprocess.run([sys.executable, "-c", READ_EACH, *paths], capture_output=True, text=True, check=True)
     lines = result.stdout.splitlines()
-    assert [line.startswith(str(path)) and "limit" in line for path, line in zip(paths, lines, strict=True)] == [True] * 7
+    assert [line.startswith(str(path)) and "limit" in line for path, line in zip(paths, lines, strict=True)] == [
+        True
+    ] * 7
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.csv", "a.parquet"])
@@ -112,8 +114,12 @@ DOCUMENT = Document("d", "Talks ended. Buses strike.", [Event(6, 11, "ended", "A
 ANSWER = {"answer": {"indices": ["(6,11)"]}}
 SAMPLES = {
     "a.csv": 'Title\n\nid;text;lang\n007;"Talks\nended";en\n8;Buses strike;\n',
-    "a.json": json.dumps([DOCUMENT.to_dict() | {"token_spans": [[0, 5], [6, 11]], "sentence_spans": [[0, 12]]}], indent=1),
-    "torque.json": json.dumps({"d": {"passage": DOCUMENT.text, "events": ANSWER, "question_answer_pairs": {"q": ANSWER}}}),
+    "a.json": json.dumps(
+        [DOCUMENT.to_dict() | {"token_spans": [[0, 5], [6, 11]], "sentence_spans": [[0, 12]]}], indent=1
+    ),
+    "torque.json": json.dumps(
+        {"d": {"passage": DOCUMENT.text, "events": ANSWER, "question_answer_pairs": {"q": ANSWER}}}
+    ),
     "standoff.xml": '<T><TEXT>Talks & strikes ended</TEXT><TAGS><EVENT start="8" end="15" class="STATE"/></TAGS></T>',
     "status.txt": "\nTitle\n\n2026\n\n<CHUNK>\nBuses strike ||| OG OG=3,NO=0 now\n</CHUNK> ||| CU CU=3,NO=0\n",
     "base-segmentation.tab": "d\t0\t0\tTalks\nd\t0\t1\tended\n",
@@ -133,7 +139,9 @@ def damaged(content, choices):
     return content
 
 
-@pytest.mark.parametrize("name", [*SAMPLES, "a.jsonl", "a.jsonl.gz", "a.tml", "a.xml", "a.conll", "a.parquet", "a.xlsx"])
+@pytest.mark.parametrize(
+    "name", [*SAMPLES, "a.jsonl", "a.jsonl.gz", "a.tml", "a.xml", "a.conll", "a.parquet", "a.xlsx"]
+)
 def test_a_damaged_file_gives_documents_or_our_error(tmp_path, name, rounds=120):
     choices, path, unnamed = random.Random(name), tmp_path / name, tmp_path / "unnamed"
     for sample, content in SAMPLES.items():

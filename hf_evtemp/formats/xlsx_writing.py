@@ -1,53 +1,35 @@
-"""Write tables of events as CSV, TSV and Excel workbooks, in which no cell is ever a formula."""
+"""Write a table of events as an Excel workbook, in which no cell is ever a formula."""
 
-import csv
-import logging
 import math
-import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 from decimal import Decimal
 from itertools import chain
-from typing import Any, BinaryIO, TextIO
+from typing import Any, BinaryIO
 
 from ..errors import EvtempError
 from .columns import Columns, as_text, encodable
-from .event_rows import Rows
+from .event_rows import EVENT_COLUMNS, Rows
 from .losses import Losses
 from .xlsx_limits import MAX_CELL, MAX_COLUMNS, MAX_ROWS
 
-logger = logging.getLogger(__name__)
-
-# A spreadsheet computes what opens with one of these signs, unless it is a number, such as -5 or +1,5%, or a dash.
-_FORMULA = re.compile(r"(?![-+]?[\d.,]*+(?:[eE][-+]?\d+)?%?\Z|-+\Z)\s*+[-=+@＝＋－＠]")
+_SURELY_FITS = MAX_CELL // 6  # even if every character is written as an escape
 _DIGITS = 15  # that Excel keeps
 _FIRST_DATE = date(1900, 3, 1)  # its calendar is wrong before
 _WIDTHS = {"text": 16, "class": 14, "status": 11, "sentence": 90}
 _USE_ANOTHER = "write .csv, .parquet or .jsonl"
 
 
-def write_delimited(documents: Iterable[Rows], columns: Columns, stream: TextIO, separator: str) -> None:
-    writer, guarded = csv.writer(stream, delimiter=separator), 0
-    for row in chain([columns.names()], columns.rows(documents)):
-        cells = [cell if type(cell) in (str, int) else as_text(cell) for cell in row]
-        for position, cell in enumerate(cells):
-            if type(cell) is str and _FORMULA.match(cell):
-                cells[position] = f"'{cell}"
-                guarded += 1
-        writer.writerow(cells)
-    if guarded:
-        logger.warning("put ' before %d cell(s) that a spreadsheet would run as a formula; .xlsx needs none", guarded)
-
-
 def check_sheet(rows: Rows, events_so_far: int) -> None:
     """Refuses what a sheet cannot hold as soon as it is met, not after all of the input."""
     if events_so_far >= MAX_ROWS:
         raise EvtempError(f"a workbook's sheet holds {MAX_ROWS - 1:,} events, and there are more; {_USE_ANOTHER}")
-    own = (
-        pair for cells, others in rows.events for pair in (("sentence", cells[-1]), ("text", cells[2]), *others.items())
-    )
-    for name, value in chain(rows.fields.items(), own) if rows.events else ():
+    own = [
+        zip(EVENT_COLUMNS, cells, strict=True) for cells in rows.events if len(cells[-1]) + len(cells[2]) > _SURELY_FITS
+    ]
+    others = [fields.items() for fields in rows.event_fields]
+    for name, value in chain(rows.fields.items(), *own, *others) if rows.events else ():
         if _too_long(encodable(as_text(value), Losses())):
             where = f"document {rows.fields['id']}: its {name!r}"
             raise EvtempError(
@@ -59,7 +41,7 @@ def _too_long(text: str) -> bool:
     return len(text) > MAX_CELL // 2 and len(text.encode("utf-16-le")) // 2 > MAX_CELL  # Excel counts an emoji twice
 
 
-def write_workbook(documents: Iterable[Rows], columns: Columns, stream: BinaryIO, lost: Losses) -> None:
+def write(documents: Iterable[Rows], columns: Columns, stream: BinaryIO, lost: Losses) -> None:
     import xlsxwriter
 
     names = [encodable(name, lost) for name in columns.names()]
@@ -73,7 +55,7 @@ def write_workbook(documents: Iterable[Rows], columns: Columns, stream: BinaryIO
         for position, name in enumerate(names):
             sheet.cells.set_column(position, position, _WIDTHS.get(name, max(11, min(len(name) + 3, 30))))
             sheet.text(0, position, name, sheet.bold)
-        for number, row in enumerate(columns.rows(documents), 1):
+        for number, row in enumerate(_rows(documents, columns), 1):
             for position, value in enumerate(row):
                 if value is not None:
                     sheet.value(number, position, value)
@@ -83,6 +65,13 @@ def write_workbook(documents: Iterable[Rows], columns: Columns, stream: BinaryIO
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None  # the OSError, such as a full disk
+
+
+def _rows(documents: Iterable[Rows], columns: Columns) -> Iterator[list[Any]]:
+    for fields, events, event_fields in documents:
+        identifier, *users = map(fields.get, columns.of_documents)
+        for cells, own in zip(events, event_fields, strict=True):
+            yield [identifier, *cells, *map(own.get, columns.of_events), *users]
 
 
 class _Sheet:
