@@ -60,6 +60,7 @@ class Run:
 
     def save_model(self, model: EvtempModel, tokenizer: Any, *, half: bool) -> None:
         """With `half`, weights are stored as float16; the config still loads them as float32."""
+        model.float()  # frozen weights may have trained as bfloat16, and the config takes their type
         weights = {k: w.half() if half and w.is_floating_point() else w for k, w in model.state_dict().items()}
         model.provenance = Provenance()  # a [start] model's record would mark this run as done
         # Adapters have their own file, and no run resumes from this one.

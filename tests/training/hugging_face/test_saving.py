@@ -88,6 +88,13 @@ def test_the_card_table_is_no_part_of_a_run(trained, workshop, tmp_path):
     assert "It knows five jobs." in card(folder).text == card(tmp_path / "copy").text
 
 
+def test_adapters_trained_in_bf16_load_as_float32(workshop, tmp_path):
+    recipe = (workshop / "teacher.toml").read_text().replace("[training]", "adapter_rank = 2\n[training]")
+    (tmp_path / "recipe.toml").write_text(recipe.replace("fp32", "bf16").replace("epochs = 8", "epochs = 1"))
+    folder = train(tmp_path / "recipe.toml", data=workshop, output=tmp_path / "out")
+    assert {weight.dtype for weight in AutoModel.from_pretrained(folder).parameters()} == {torch.float32}
+
+
 def test_terms_follow_a_model_into_one_that_starts_from_it(workshop, tmp_path):
     recipe = 'kind = "joint"\n[start]\nmodel = "fast"\n[training]\nepochs = 1\n[[data]]\npath = "gold.jsonl"'
     (tmp_path / "tuned.toml").write_text(recipe)
