@@ -1,6 +1,6 @@
 """Turn your copy of TORQUE (Ning et al. 2020) into a dataset folder.
 
-DATA     the folder torque, with dev.json and train-partial.jsonl, laid out as docs/data.md shows
+DATA     the folder torque, with dev.json and either train.json or train-partial.jsonl
 Configs  documents, mentions
 Splits   train, test (TORQUE's dev set)
 Labels   PAST, ONGOING, FUTURE; unmarked words are unknown

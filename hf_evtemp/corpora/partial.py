@@ -10,10 +10,9 @@ from .corpus import Corpus, files
 
 
 def _read_torque_train(data: Path, encoding: str | None = None) -> Iterator[Document]:
-    return (
-        replace(document, exhaustive=False)
-        for document in read(data / "torque" / "train-partial.jsonl", encoding=encoding)
-    )
+    partial = data / "torque" / "train-partial.jsonl"
+    path = partial if partial.exists() else partial.with_name("train.json")
+    return (replace(document, exhaustive=False) for document in read(path, encoding=encoding))
 
 
 TORQUE = Corpus(

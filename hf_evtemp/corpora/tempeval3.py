@@ -1,5 +1,6 @@
 """TempEval-3: TimeBank and AQUAINT for training, the platinum set for testing, and the silver text."""
 
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,7 +9,17 @@ from ..formats import read
 from ..formats.event_times import read_event_times, read_timebank_dense
 from .corpus import Corpus, files
 
+logger = logging.getLogger(__name__)
+
 _CREDIT = "TempEval-3 (UzZaman et al. 2013)"
+
+
+def _add_on(path: Path, without_it: str) -> Path | None:
+    """A file that is no part of the corpus's own download."""
+    if path.exists():
+        return path
+    logger.warning("there is no %s, so %s", path, without_it)
+    return None
 
 
 def read_gold(data: Path, encoding: str | None = None) -> Iterator[Document]:
@@ -16,8 +27,11 @@ def read_gold(data: Path, encoding: str | None = None) -> Iterator[Document]:
     folder = data / "tempeval3"
     documents = list(read(folder / "TBAQ-cleaned" / "TimeBank", encoding=encoding))
     dates = {str(document.id): document.extra["date"] for document in documents}
-    statuses = read_event_times(folder / "event-times_normalized.tab", dates)
-    statuses |= read_timebank_dense(folder / "TimebankDense.T3.txt")
+    statuses = {}
+    if times := _add_on(folder / "event-times_normalized.tab", "fewer events have a status"):
+        statuses |= read_event_times(times, dates)
+    if dense := _add_on(folder / "TimebankDense.T3.txt", "fewer events have a status"):
+        statuses |= read_timebank_dense(dense)
     for document in documents:
         for event in document.events:
             event.status = event.status or statuses.get((str(document.id), event.extra["id"]))
@@ -29,7 +43,8 @@ def read_gold(data: Path, encoding: str | None = None) -> Iterator[Document]:
 
 
 def _read_train(data: Path, encoding: str | None = None) -> Iterator[Document]:
-    quoted_by_torque_dev = set((data / "tempeval3" / "in-torque-dev.txt").read_text(encoding="utf-8").split())
+    listed = _add_on(data / "tempeval3" / "in-torque-dev.txt", "training keeps the articles that TORQUE dev quotes")
+    quoted_by_torque_dev = set(listed.read_text(encoding="utf-8").split()) if listed else set()
     return (document for document in read_gold(data, encoding) if document.id not in quoted_by_torque_dev)
 
 

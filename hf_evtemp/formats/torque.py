@@ -15,24 +15,41 @@ _STATUS_OF_QUESTION = {
     "What events have already finished?": "PAST",
     "What events have begun but has not finished?": "ONGOING",
     "What will happen in the future?": "FUTURE",
+    # As the training set words them
+    "What event has already finished?": "PAST",
+    "What event has already happened?": "PAST",
+    "What event has begun but has not finished?": "ONGOING",
+    "What is happening now?": "ONGOING",
 }
 
 
 def is_torque(content: Any) -> bool:
-    first = next(iter(content.values()), None) if isinstance(content, dict) else None
+    """The dev set, which maps names to passages, or one worker's batch of passages from the training set."""
+    if not isinstance(content, dict):
+        return False
+    batch = content.get("passages")
+    first = next(iter(batch if isinstance(batch, list) else content.values()), None)
     return isinstance(first, dict) and "question_answer_pairs" in first
 
 
-def from_json(passages: dict[str, Any], path: Path) -> Iterator[Document]:
-    for name, passage in passages.items():
+def from_json(content: dict[str, Any], path: Path) -> Iterator[Document]:
+    in_batch = isinstance(content.get("passages"), list)
+    for name, passage in enumerate(content["passages"], 1) if in_batch else content.items():
         try:
             with located(path, None):
-                document = Document.from_dict(_to_record(name, passage))
-        except (KeyError, TypeError, AttributeError):
+                record = _to_record(*_as_in_dev(passage)) if in_batch else _to_record(str(name), passage)
+                document = Document.from_dict(record)
+        except (LookupError, TypeError, AttributeError):
             raise InputError(path, None, f"passage {name} is not in TORQUE's layout") from None
-        document.origin = f"{path} ({name})"
+        document.origin = f"{path} ({document.id})"
         document.unread.add("questions other than the three on status")
         yield document
+
+
+def _as_in_dev(passage: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    events, asked = passage["events"][0], passage["question_answer_pairs"]
+    questions = {pair["question"]: pair for pair in asked if pair.get("is_default_question")}
+    return events["passageID"], passage | {"events": events, "question_answer_pairs": questions}
 
 
 def _to_record(name: str, passage: dict[str, Any]) -> dict[str, Any]:

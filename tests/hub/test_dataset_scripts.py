@@ -1,3 +1,6 @@
+import json
+import shutil
+
 import datasets
 import pytest
 
@@ -89,3 +92,26 @@ def test_a_wrong_folder_gets_one_line(build, tmp_path):
     with pytest.raises(SystemExit, match=r"^error: .*holds no EVENTI_CORPUS"):
         build("eventi", tmp_path)
     assert not (tmp_path / "eventi").exists()
+
+
+def test_corpora_as_they_are_downloaded_need_no_added_files(data, tmp_path, caplog):
+    data = shutil.copytree(data, tmp_path / "stock")
+    for name in ("in-torque-dev.txt", "TimebankDense.T3.txt", "event-times_normalized.tab"):
+        (data / "tempeval3" / name).unlink()
+    assert list(hf_evtemp.load_dataset(data / "tempeval3", split="train")["id"]) == ["a", "quoted", "b"]
+    assert "training keeps the articles that TORQUE dev quotes" in caplog.text
+
+    def answer(*indices, **fields):
+        return {"answer": {"indices": indices}, **fields}
+
+    questions = [
+        answer("(3,9)", question="What event has already finished?", is_default_question=True),
+        answer("(14,19)", question="What will happen in the future?", is_default_question=False),
+    ]
+    events = [answer("(3,9)", "(14,19)", passageID="docid_a_sentid_2")]
+    batch = {"passages": [{"passage": "It rained and froze.", "events": events, "question_answer_pairs": questions}]}
+    (data / "torque/train-partial.jsonl").unlink()
+    (data / "torque/train.json").write_text(json.dumps([batch, batch], indent=1))
+    first, second = to_documents(hf_evtemp.load_dataset(data / "torque", split="train"))
+    assert [(event.text, event.status) for event in first.events] == [("rained", "PAST"), ("froze", None)]
+    assert (first.extra["source_doc"], second.events) == ("a", first.events)
