@@ -17,7 +17,7 @@ _FOLDER = Path(__file__).parent / "sentences"
 _MARK = re.compile(r"([\w-]+)/([POFN])(!?)")
 _STATUS_OF = {status[0]: status for status in STATUSES}
 _CREDIT = "Sentences written and model-labelled by this project"
-_VARIANTS = 8
+_VARIANTS = 5
 _HEADLINE_SHARE = 0.1
 _NEIGHBOUR_SHARE = 0.3
 
@@ -85,7 +85,8 @@ def vary(line: str, lang: str, rng: random.Random) -> str:
 
 
 def _read_generated(lang: str, data: Path, encoding: str | None) -> Iterator[Document]:
-    rng, lines, nouns = random.Random(0), _lines(f"train-{lang}"), frozenset(_alternatives(lang))
+    rng, nouns = random.Random(0), frozenset(_alternatives(lang))
+    lines = _lines(f"train-{lang}") + _lines(f"more-{lang}")  # a small network needs more examples than an encoder
     whole_sentences = [line for line in lines if line.endswith(".")]
     for number, line in enumerate(lines * _VARIANTS):
         variant, shape = vary(line, lang, rng), rng.random()
