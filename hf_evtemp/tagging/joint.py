@@ -1,7 +1,6 @@
 """The joint model's engine: words to windows, windows through a network, probabilities to events."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -36,9 +35,7 @@ class JointEngine:
 
     def label_events(self, documents: Sequence[Document]) -> list[list[Event]]:
         passage = Passage(documents, pack_words=self._pack_words)
-        spans = [passage.words_of(i, event) for i, document in enumerate(documents) for event in document.events]
-        words, lengths = np.fromiter(chain.from_iterable(spans), np.int64), np.fromiter(map(len, spans), np.int64)
-        passage.keep_windows_of(words)
+        words, lengths = passage.narrow_to_events()
         return self._decoder.label_events(documents, self.probabilities(passage)[words], lengths)
 
     def probabilities(self, passage: Passage) -> np.ndarray:

@@ -1,7 +1,6 @@
 """Run an exported joint model with ONNX Runtime, without importing torch."""
 
 import json
-import os
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,6 +12,7 @@ from tokenizers import Tokenizer
 
 from ..errors import InputError
 from ..models.pieces import WordEncoder
+from .cores import available_cores
 from .exports import EMBEDDINGS, GRAPH
 
 
@@ -32,10 +32,6 @@ def _load_word_encoder(folder: Path, export: Path) -> WordEncoder:
     return WordEncoder(Tokenizer.from_file(str(pieces)), settings)
 
 
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class OnnxNetwork:
     """Each batch runs on one core. That scales better than splitting a network's steps."""
 
@@ -49,13 +45,13 @@ class OnnxNetwork:
             options.add_external_initializers([f"model.{EMBEDDINGS}"], [table])
         graph = (export / GRAPH).read_bytes() if embeddings_apart else export / GRAPH
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-        self._workers = workers or available_cores()
+        self._workers = workers
 
     def __call__(self, batches: Iterable[np.ndarray]) -> list[np.ndarray]:
         inputs = list(batches)
-        if min(self._workers, len(inputs)) <= 1:
+        if len(inputs) <= 1 or (workers := self._workers or available_cores()) == 1:
             return list(map(self._run, inputs))
-        with ThreadPoolExecutor(self._workers) as pool:
+        with ThreadPoolExecutor(workers) as pool:
             return list(pool.map(self._run, inputs))
 
     def _run(self, ids: np.ndarray) -> np.ndarray:

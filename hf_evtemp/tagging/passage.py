@@ -45,9 +45,12 @@ class Passage:
             words = start + np.arange((end - start).max())
             yield Batch(np.minimum(words, end - 1), words < end, (keep_start <= words) & (words < keep_end))
 
-    def keep_windows_of(self, words: np.ndarray) -> None:
-        """Drop the windows that answer for none of these words."""
+    def narrow_to_events(self) -> tuple[np.ndarray, np.ndarray]:
+        """Drop the windows that hold no event. Returns each event's words in turn, and how many each has."""
+        spans = [self.words_of(i, event) for i, document in enumerate(self.documents) for event in document.events]
+        words = np.fromiter(chain.from_iterable(spans), np.int64)
         self.windows = self.windows[np.unique(self.windows[:, 3].searchsorted(words, "right"))]
+        return words, np.fromiter(map(len, spans), np.int64)
 
     def words_of(self, index: int, event: Event) -> list[int]:
         """The passage's words that an event of its `index`th document overlaps."""

@@ -22,7 +22,7 @@ from ..tagging.passage import Passage
 from ..tagging.torch_network import load_pretrained
 from .data import DataSettings, Source, load_source, source_document
 from .earlier import earlier_model
-from .loop import has_bf16
+from .precision import has_bf16
 from .recipe import Recipe
 
 _SHARD_CHARACTERS = 200_000  # a killed run loses at most one shard's work

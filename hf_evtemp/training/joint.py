@@ -26,7 +26,8 @@ from .earlier import earlier_model
 from .joint_examples import Collator, gold_labels, make_examples, with_teacher
 from .joint_setup import ModelSettings, build
 from .joint_start import load_start, settings_from
-from .loop import Task, TrainingSettings, autocast, uses_bf16
+from .loop import Task, TrainingSettings
+from .precision import autocast, uses_bf16
 from .recipe import Recipe
 from .run import Run
 from .validation import validate
