@@ -1,4 +1,4 @@
-"""Show the dependency chain of one mention, and what a chain model makes of it."""
+"""Show which words a model read for one mention, and which of them drove its status."""
 
 import argparse
 import json
@@ -19,10 +19,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--text", required=True, help="the sentence, or a text that holds it")
     parser.add_argument("--target", metavar="WORD", required=True, help="the mention, as one or more whole words")
     parser.add_argument("--occurrence", metavar="N", type=int, help="which one, if the text repeats it (default: 1)")
-    parser.add_argument("--model", metavar="M", default=_MODEL, help=f"a name, folder or Hub id (default: {_MODEL})")
+    parser.add_argument(
+        "--model", metavar="M", default=_MODEL, help=f"fast, accurate, a folder or a Hub id (default: {_MODEL})"
+    )
     parser.add_argument("-o", "--output", metavar="FIGURE", help="also draw a figure, as .png, .svg or .pdf")
-    parser.add_argument("--figure", choices=_FIGURES, default="both", help="the tree, the heat map, or both (default)")
-    parser.add_argument("--json", action="store_true", help="print JSON, with each word's saliency")
+    parser.add_argument(
+        "--figure", choices=_FIGURES, help="for a chain model: the tree, the heat map, or both (default)"
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON, with a figure for each word")
     options.add_running_options(parser)
 
 
@@ -35,21 +39,15 @@ def run(arguments: argparse.Namespace) -> None:
     tagger = options.load_tagger(arguments.model, arguments)
 
     from ..tagging.explanation import explain
-    from ..views.events import printable
+    from ..views.explanations import draw_explanation, explanation_text
 
     explanation = explain(tagger, arguments.text, span)
     if arguments.output is not None:
-        from ..views.chain_figures import draw_explanation
-
-        draw_explanation(explanation, Path(arguments.output), panels=_FIGURES[arguments.figure])
+        draw_explanation(explanation, Path(arguments.output), panels=_FIGURES.get(arguments.figure))
     if arguments.json:
-        record = {"start": span[0], "end": span[1], "status": explanation.status, "words": explanation.words}
-        saliency = explanation.saliency.sum(1).tolist()
-        print(json.dumps(record | {"probabilities": explanation.probabilities, "saliency": saliency}))
+        print(json.dumps({"start": span[0], "end": span[1]} | explanation.to_dict()))
     else:
-        print(printable(" ".join(explanation.words)))
-        for status, probability in explanation.probabilities.items():
-            print(f"{status:<8}{probability:.3f}")
+        print(explanation_text(explanation))
 
 
 def _find_target(text: str, target: str, occurrence: int | None) -> Span:

@@ -1,61 +1,70 @@
-"""What a chain model read of one mention, and which of those words moved it."""
+"""What a model read of one mention, and which of those words moved its status."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import torch
 
+from ..document import Event, Span
 from ..errors import EvtempError
-from ..syntax import ParsedSentence, Span
-from ..syntax.contexts import read_context, select_words
-from .chain import ChainEngine, status_probabilities, to_tensors
+from .joint import JointEngine
 from .tagger import Tagger
+
+_NAMED_WORDS = 5
+_LEAST_SHARE = 0.02
 
 
 @dataclass(frozen=True, kw_only=True)
-class Explanation:
-    sentence: ParsedSentence
-    target: int  # an index into the sentence's words, as each of `chosen` is
-    chosen: list[int]
-    context: str  # what `chosen` is: chain, window or tree
+class Explanation(ABC):
+    words: list[str]  # those that the model read, in text order
+    mention: range  # indices into `words`
     probabilities: dict[str, float]  # likeliest first
-    saliency: np.ndarray  # [chosen words, dimensions of their vectors]
-
-    @property
-    def words(self) -> list[str]:
-        return [self.sentence.words[index] for index in self.chosen]
+    weights: np.ndarray  # for each word; the larger, the more it speaks for the status
 
     @property
     def status(self) -> str:
         return next(iter(self.probabilities))
 
+    @property
+    def shares(self) -> list[float]:
+        """The weights, as fractions of the largest in size."""
+        return (self.weights / (np.abs(self.weights).max() or 1)).tolist()
+
+    @property
+    def weightiest(self) -> list[int]:
+        """The indices of the few words that speak most for the status."""
+        shares = self.shares
+        ranking = sorted(range(len(shares)), key=lambda index: -shares[index])
+        return [index for index in ranking[:_NAMED_WORDS] if shares[index] >= _LEAST_SHARE]
+
+    @abstractmethod
+    def measure(self) -> tuple[str, np.ndarray]:
+        """The figure to show beside a word: its heading, and its value for each word."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"status": self.status, "words": self.words, "probabilities": self.probabilities}
+
+    def _repr_html_(self) -> str:
+        from ..views.markup import explanation_html
+
+        return explanation_html(self)
+
 
 def explain(tagger: Tagger, text: str, span: Span) -> Explanation:
-    """The mention's context and probabilities, and the saliency of Li et al. (NAACL 2016).
+    """Why the mention at `span` has its status: a `WindowExplanation` or a `ChainExplanation`, by the model."""
+    if "status" not in tagger.outputs:
+        raise EvtempError("this model gives no status, so there is none to explain")
+    try:
+        Event(*span).check(text)
+    except ValueError as error:
+        raise EvtempError(str(error)) from None
+    engine: Any = tagger.engine
+    if isinstance(engine, JointEngine):
+        from .occlusion import explain_window
 
-    That is the size of the derivative of the predicted status's loss, by each dimension of each word's vector.
-    """
-    engine = tagger.engine
-    if not isinstance(engine, ChainEngine):
-        raise EvtempError("only a model that reads syntax, such as depchain-lstm, can explain a mention")
-    model = engine.model
-    [[mention]] = engine.parser.parse([text], [[span]])
-    chosen = select_words(mention, model.config)
-    row = engine.tokenizer.encode_context(read_context(mention, chosen))
-    [probabilities] = status_probabilities(model, [row])
-    ranking = np.argsort(-probabilities, kind="stable").tolist()
+        return explain_window(engine, tagger._config, text, span)
 
-    inputs = to_tensors([row], model.device)
-    # cuDNN differentiates an LSTM only in training mode, which would switch dropout on.
-    with torch.enable_grad(), torch.backends.cudnn.flags(enabled=False):
-        vectors = model.embeddings(inputs["input_ids"]).detach().requires_grad_()
-        loss = model(**inputs, inputs_embeds=vectors, labels=torch.tensor(ranking[:1], device=model.device)).loss
-        [gradient] = torch.autograd.grad(loss, vectors)
-    return Explanation(
-        sentence=mention.sentence,
-        target=mention.head,
-        chosen=chosen,
-        context=model.config.context,
-        probabilities={model.config.statuses[index]: float(probabilities[index]) for index in ranking},
-        saliency=gradient[0].abs().cpu().numpy(),
-    )
+    from .saliency import explain_chain  # needs torch
+
+    return explain_chain(engine, text, span)

@@ -1,41 +1,31 @@
 """Figures 1 and 2 of Dai et al.: the tree with the chain marked, and the saliency heat map."""
 
 from collections.abc import Sequence
-from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..errors import require
 from ..syntax.sentence import ROOT
 from .events import printable
+from .figures import MARKED, PLAIN, figure_file, short_label
 
 if TYPE_CHECKING:
-    from ..tagging.explanation import Explanation
+    from ..tagging.saliency import ChainExplanation
 
-_MARKED, _PLAIN = "#1f5fa8", "#777777"
-_LONGEST_LABEL = 24  # characters
 # In inches
 _LETTER, _LEVEL, _ROW, _MIN_WIDTH = 0.085, 0.24, 0.26, 7.0
-_STYLE = {
-    "text.parse_math": False,  # "$5 or $6" is the user's text, not a formula
-    "svg.fonttype": "none",
-    "svg.hashsalt": "evtemp",  # the same figure gives the same file
-    "font.size": 9,
-}
 
 
-def draw_explanation(explanation: "Explanation", path: Path, *, panels: Sequence[str] = ("tree", "saliency")) -> None:
+def draw_chain(explanation: "ChainExplanation", path: Path, *, panels: Sequence[str]) -> None:
     """Write the figure in the format of the path's suffix."""
-    labels = [_label(word) for word in explanation.sentence.words]
+    labels = [short_label(word) for word in explanation.sentence.words]
     widths = np.array([_LETTER * max(len(label), 3) + 0.2 for label in labels])
     levels = arc_levels(explanation.sentence.heads)
     heights = {"tree": _LEVEL * (max(levels) + 2) + 0.5, "saliency": _ROW * len(explanation.chosen) + 1.1}
     width = max(_MIN_WIDTH, widths.sum() if "tree" in panels else 0)
     ratios = [heights[panel] for panel in panels]
-    with require("matplotlib", "research").rc_context(_STYLE):
-        figure = require("matplotlib.figure", "research").Figure((width + 0.2, sum(ratios)), layout="constrained")
+    with figure_file(path, width + 0.2, sum(ratios)) as figure:
         for panel, part in zip(
             panels, figure.subfigures(len(panels), squeeze=False, height_ratios=ratios).flat, strict=True
         ):
@@ -43,10 +33,6 @@ def draw_explanation(explanation: "Explanation", path: Path, *, panels: Sequence
                 _draw_tree(part.subplots(), explanation, labels, widths, levels)
             else:
                 _draw_saliency(part.subplots(), explanation, labels)
-        content = BytesIO()  # a failed drawing leaves no broken file
-        figure.savefig(content, format=path.suffix[1:].lower(), dpi=110)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content.getvalue())
 
 
 def arc_levels(heads: Sequence[int]) -> list[int]:
@@ -60,27 +46,24 @@ def arc_levels(heads: Sequence[int]) -> list[int]:
     return levels
 
 
-def _label(word: str) -> str:
-    word = printable(word)
-    return word if len(word) <= _LONGEST_LABEL else word[: _LONGEST_LABEL - 1] + "…"
-
-
-def _draw_tree(axes: Any, explanation: "Explanation", labels: list[str], widths: np.ndarray, levels: list[int]) -> None:
+def _draw_tree(
+    axes: Any, explanation: "ChainExplanation", labels: list[str], widths: np.ndarray, levels: list[int]
+) -> None:
     sentence, chosen = explanation.sentence, set(explanation.chosen)
     centres, top = widths.cumsum() - widths / 2, max(levels) + 1
     for word, (label, head, x) in enumerate(zip(labels, sentence.heads, centres, strict=True)):
         read = word in chosen
-        ring = {"boxstyle": "round,pad=0.25,rounding_size=0.7", "fc": "none", "ec": _MARKED}
+        ring = {"boxstyle": "round,pad=0.25,rounding_size=0.7", "fc": "none", "ec": MARKED}
         axes.text(
             *(x, -0.6, label),
             ha="center",
             va="center",
-            color=_MARKED if read else "black",
+            color=MARKED if read else "black",
             weight="bold" if read else "normal",
             bbox=ring if word == explanation.target else None,
         )
         marked = read and (head == ROOT or head in chosen) and explanation.context != "window"
-        line = {"color": _MARKED if marked else _PLAIN, "lw": 1.8 if marked else 0.7}
+        line = {"color": MARKED if marked else PLAIN, "lw": 1.8 if marked else 0.7}
         if head == ROOT:
             start, level = x, top
         else:
@@ -104,7 +87,7 @@ def _draw_tree(axes: Any, explanation: "Explanation", labels: list[str], widths:
     axes.axis("off")
 
 
-def _draw_saliency(axes: Any, explanation: "Explanation", labels: list[str]) -> None:
+def _draw_saliency(axes: Any, explanation: "ChainExplanation", labels: list[str]) -> None:
     image = axes.imshow(explanation.saliency, cmap="Blues", vmin=0, aspect="auto", interpolation="none")
     axes.set_yticks(range(len(explanation.chosen)), [labels[word] for word in explanation.chosen])
     axes.get_yticklabels()[explanation.chosen.index(explanation.target)].set_weight("bold")

@@ -59,7 +59,7 @@ def test_the_target_is_a_whole_word_and_a_later_one_can_be_chosen(trained, evtem
         (["--target", " "], "no word"),
         (["--occurrence", "2"], "from 1 to 1"),
         (["-o", "figure.doc"], ".png, .svg or .pdf"),
-        (["--model", "fast"], "only a model that reads syntax"),
+        (["--model", "bilstm-crf"], "gives no status"),
     ],
 )
 def test_bad_input_is_one_line(evtemp, options, message):

@@ -22,7 +22,7 @@ def article():
     return make
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     if not os.environ.get("EVTEMP_REQUIRE_BROWSER"):
