@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from .document import EVENT_CLASSES, STATUSES, Document, Event
 from .errors import EvtempError
-from .formats import read, write
+from .formats import read, to_frame, write
 from .scoring import score
 from .tagging.loading import load, model_path
 from .tagging.tagger import Tagger
@@ -34,6 +34,7 @@ __all__ = [
     "read",
     "score",
     "tag_files",
+    "to_frame",
     "write",
 ]
 

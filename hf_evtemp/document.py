@@ -40,7 +40,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return list(map(plain, value))
     if isinstance(value, date | time):
-        return value.isoformat()
+        return value.isoformat() if value == value else None  # pandas' NaT
     if isinstance(value, bytes):
         return base64.b64encode(value).decode()
     if isinstance(value, Decimal):

@@ -48,7 +48,8 @@ def _kind(value: Any) -> str:
     if type(value) is int:
         return "exact" if abs(value) <= 2**53 else "int64" if abs(value) < 2**63 else "string"
     if isinstance(value, datetime):
-        return "string" if value.tzinfo else "timestamp[us]"
+        too_fine = getattr(value, "nanosecond", 0) != 0
+        return "string" if value.tzinfo or too_fine else "timestamp[us]"
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return "strings"
     return _ARROW_TYPES.get(type(value), "string")

@@ -13,7 +13,7 @@ from ..errors import InputError
 from .limits import MAX_RECORD, RECORD_TOO_LONG
 from .records import Raw
 from .source import Lines, ReadOptions, line_fault, whole_lines
-from .tables import HEAD_ROWS, Table, filled, find_header, likely_header
+from .tables import HEAD_ROWS, Table, filled, find_header, likely_header, looks_like_names
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +31,13 @@ class Layout(NamedTuple):
     has_text: bool  # or else the header is only a guess
     titled: bool
 
+    @property
+    def aligned(self) -> bool:
+        """Whether it has several names, and the next rows have as many cells."""
+        below = [row for row in self.rows if filled(row)][:2]
+        several = len(filled(self.header)) > 1 and looks_like_names(self.header)
+        return several and {len(row) for row in below} == {len(self.header)}
+
 
 def find_layout(head: Sequence[str], options: ReadOptions) -> Layout | None:
     """None for blank lines."""
@@ -47,6 +54,9 @@ def find_layout(head: Sequence[str], options: ReadOptions) -> Layout | None:
             layouts.append(
                 Layout(separator, rows[index], parsed[index][0], rows[index + 1 :], found is not None, titled)
             )
+    # Below the header of one separator, what looks like that of another is a line of some article.
+    top = min((layout.line for layout in layouts if layout.aligned), default=len(head))
+    layouts = [layout for layout in layouts if layout.line <= top]
     return max(layouts, key=lambda layout: (layout.has_text, _rank(layout)), default=None)
 
 
@@ -109,7 +119,7 @@ class _Rows:
         while True:
             self.taken, self.size = [], 0
             try:
-                row = next(reader)
+                row: list[str] | None = next(reader)
             except StopIteration:
                 return
             except csv.Error:

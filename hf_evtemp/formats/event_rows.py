@@ -27,7 +27,9 @@ class Rows(NamedTuple):
 
 def fields_of(document: Document) -> dict[str, Any]:
     lang = {} if document.lang is None else {"lang": document.lang}
-    return {"id": document.id} | lang | {str(name): value for name, value in document.extra.items()}
+    # A data frame's missing date passes for a datetime.
+    users = {str(name): None if type(value).__name__ == "NaTType" else value for name, value in document.extra.items()}
+    return {"id": document.id} | lang | users
 
 
 def event_fields_of(event: Event) -> dict[str, Any]:

@@ -21,6 +21,7 @@ SUFFIXES = {
     "json": (".json",),
     "jsonl": (".jsonl", ".ndjson"),
     "parquet": (".parquet", ".pq"),
+    "arrow": (".arrow",),
     "xml": (".tml", ".xml"),
     "conll": (".conll", ".bio", ".iob"),
 }
@@ -28,7 +29,7 @@ TEMPEVAL2 = "tempeval2"
 
 _FORMAT_OF_SUFFIX = {suffix: name for name, suffixes in SUFFIXES.items() for suffix in suffixes}
 _KNOWN = ", ".join(_FORMAT_OF_SUFFIX)
-_NOT_DATA = ("readme", "license", "licence", "_success", "__macosx", "_bad-records")
+_NOT_DATA = ("readme", "license", "licence", "_success", "__macosx", "_bad-records", "dataset_dict")
 _HIDDEN = (".", "~$")  # Excel keeps a ~$ file beside each open workbook
 _UNFINISHED = Path(".evtemp", "unfinished")
 
@@ -105,6 +106,9 @@ def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
         raise InputError(folder, None, "is the output of a job that has not finished: run its command again")
     if (folder / tempeval2.TOKEN_TABLE).exists() or dataset.is_dataset(folder):
         yield folder
+        return
+    if (folder / "dataset_info.json").exists() and (folder / "state.json").exists():
+        yield from sorted(folder.glob("data-*.arrow"))  # of `save_to_disk`; its cache-*.arrow files repeat them
         return
     for path in filter(_is_data, sorted(folder.iterdir())):
         yield from _walk(path, (*above, real)) if path.is_dir() else [path]

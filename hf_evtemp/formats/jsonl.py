@@ -6,10 +6,8 @@ from pathlib import Path
 
 from ..document import Document
 from .losses import Losses
-from .records import Raw, to_document
+from .records import Raw
 from .source import Lines, ReadOptions, line_fault, whole_lines
-
-__all__ = ["dumps", "records", "to_document"]
 
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 

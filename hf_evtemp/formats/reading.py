@@ -10,7 +10,7 @@ from typing import Any
 
 from ..document import Document
 from ..errors import EvtempError, InputError
-from . import cat, conll, delimited, eventi_standoff, json_file, parquet, tempeval2, text, timeml, xlsx
+from . import arrow, cat, conll, delimited, eventi_standoff, json_file, parquet, tempeval2, text, timeml, xlsx
 from .compression import STDIN, open_bytes
 from .dataset import is_hub_id
 from .fields import NoTextColumn
@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 
 INPUT_FORMATS = tuple(SUFFIXES)
 
-_TABLES = ("csv", "tsv", "xlsx", "parquet")
+_TABLES = ("csv", "tsv", "xlsx", "parquet", "arrow")
 _XML_READERS = {"TimeML": timeml.from_tree, "Document": cat.from_tree}
 
 
@@ -135,7 +135,7 @@ def _xml(content: bytes, path: Path, options: ReadOptions, encoding: str | None)
     yield Raw(path, None, reader(root, path), options)
 
 
-_BINARY_READERS = {"xlsx": xlsx.records, "parquet": parquet.records}
+_BINARY_READERS = {"xlsx": xlsx.records, "parquet": parquet.records, "arrow": arrow.records}
 _TEXT_READERS: dict[str, Callable[[Lines, Path, ReadOptions], Iterator[Raw]]] = {
     "text": text.records,
     "csv": delimited.records,

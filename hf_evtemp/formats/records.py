@@ -11,7 +11,7 @@ from .fields import choose, find_column, unused_name
 from .limits import DOCUMENT_TOO_LONG, MAX_DOCUMENT, TOO_DEEP, check_depth, check_size
 from .source import ReadOptions, located, source_name
 
-__all__ = ["JSON", "Raw", "find_column", "json_fault", "parse_json", "to_document"]
+__all__ = ["JSON", "Raw", "find_column", "json_fault", "to_document"]
 
 JSON = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else float(name))
 
@@ -94,7 +94,8 @@ def to_document(
 def _sources(columns: tuple[str, ...], options: ReadOptions) -> dict[str, str]:
     """For each field of the document's record, the user's column that fills it."""
     chosen = choose(columns, options)
-    ours = {name: source for name, source in zip(("text", "id", "lang", "events"), chosen, strict=False) if source}
+    found = {"text": chosen.text, "id": chosen.id, "lang": chosen.lang, "events": chosen.events}
+    ours = {name: source for name, source in found.items() if source is not None}
     # A column that only looks like an id also stays where it was.
     moved = {source for name, source in ours.items() if name != "id" or not chosen.id_guessed}
     return ours | {unused_name(c, columns) if c in ours else c: c for c in columns if c not in moved}

@@ -19,6 +19,11 @@ _PIECE = 1_000_000
 # Stands for bytes that do not decode, so that one line fails and not the file. No decoder gives a lone surrogate.
 _UNDECODED = "\udc80"
 codecs.register_error("evtemp-mark", lambda error: (_UNDECODED, error.end))  # type: ignore[attr-defined]
+_BINARY = {
+    "PAR1\x15": "Parquet: give --input-format parquet",
+    "PK\x03\x04": "a workbook or a zip file: give --input-format xlsx, or unpack it",
+    f"\x1f{_UNDECODED}\x08": "compressed: unpack it, or end its name in .gz",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +50,8 @@ def read_pieces(path: Path, encoding: str) -> Lines:
             piece = text.readline(_PIECE).removeprefix("\ufeff")
         except UnicodeError:  # UTF-16 without a byte order mark
             raise InputError(path, 1, str(line_fault(_UNDECODED, encoding))) from None
+        if kind := next((kind for start, kind in _BINARY.items() if piece.startswith(start)), None):
+            raise InputError(path, None, f"is {kind}")
         if "\0" in piece:  # no later line will be better
             raise InputError(path, 1, str(line_fault(piece, encoding)))
         while piece:

@@ -38,24 +38,25 @@ def find_header(rows: Sequence[Row], options: ReadOptions) -> int | None:
     for index, row in enumerate(rows):
         names = filled(row)
         if texts := text_candidates(names, options):
-            if len(names) == 1 and texts[0].casefold() == options.text_column.casefold() and not widest:
+            named = texts[0].casefold() == options.text_column.casefold()
+            if len(names) == 1 and named and not widest:
                 return index
             if len(names) == 1:
                 lone = index if lone is None and widest <= 1 else lone
-            elif widest <= 1 or (looks_like_names(row) and not _has_header_above(rows, index)):
+            elif widest <= 1 or ((named or len(names) > widest) and _opens_a_table(rows, index)):
                 return index
         widest = max(widest, len(names))
     return lone
 
 
-def _has_header_above(rows: Sequence[Row], index: int) -> bool:
-    """Then "text" or "article" in this row is only a value."""
+def _opens_a_table(rows: Sequence[Row], index: int) -> bool:
+    """Below another header, "text" or "article" in this row is only a value."""
     for above in reversed(rows[:index]):
         if not filled(above):
             break
         if len(filled(above)) == len(above) == len(rows[index]) and looks_like_names(above):
-            return True
-    return False
+            return False
+    return looks_like_names(rows[index])
 
 
 def likely_header(rows: Sequence[Row]) -> int:

@@ -46,14 +46,13 @@ def _by_lines(lines: list[str], path: Path, options: ReadOptions) -> str:
     if layout is None or not looks_like_names(layout.header):
         return "text"
     names, below = filled(layout.header), [row for row in layout.rows if filled(row)]
-    aligned = len(names) > 1 and bool(below) and all(len(row) == len(layout.header) for row in below[:2])
-    if layout.has_text and aligned and all(map(_NAME.fullmatch, names)):
+    if layout.has_text and layout.aligned and all(map(_NAME.fullmatch, names)):
         return "csv"
     # Prose has a space after each comma, and a header seldom does.
     unspaced = f"{layout.separator} " not in lines[layout.line - 1]
     if unspaced and layout.has_text and len(names) > 1:
         return "csv"
-    if (unspaced and aligned and not layout.titled) or (rows[0] in ("text", '"text"') and below):
+    if (unspaced and layout.aligned and not layout.titled) or (rows[0] in ("text", '"text"') and below):
         advice = "give --text-column for a table, or --input-format text"
         if layout.has_text:
             advice = "give --input-format csv or text"

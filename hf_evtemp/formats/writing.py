@@ -72,6 +72,8 @@ def format_of(path: str | PathLike[str] | None, format: str | None = None) -> st
         raise EvtempError(f"{path}: end the name in {suffixes}, or give --format {'|'.join(FORMATS)}")
     if format in _BINARY_WRITERS and (target is None or target != uncompressed_name(target)):
         raise EvtempError(f"{format} is binary, and compressed already: give -o NAME{suffix_of(format)}")
+    if format == "xlsx" and target and is_stream(target):
+        raise EvtempError(f"{path}: a workbook needs a file, not a pipe or a device")
     return format
 
 

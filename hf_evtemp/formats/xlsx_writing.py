@@ -1,5 +1,6 @@
 """Write a table of events as an Excel workbook, in which no cell is ever a formula."""
 
+import io
 import math
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -50,7 +51,9 @@ def write(documents: Iterable[Rows], columns: Columns, stream: BinaryIO, lost: L
             f"a workbook holds {MAX_COLUMNS:,} columns with names of {MAX_CELL:,} characters; {_USE_ANOTHER}"
         )
     with tempfile.TemporaryDirectory(prefix="evtemp-") as folder:
-        book = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        book = xlsxwriter.Workbook(
+            lent := _Lent(stream), {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
+        )
         sheet, number = _Sheet(book, lost), 0
         for position, name in enumerate(names):
             sheet.cells.set_column(position, position, _WIDTHS.get(name, max(11, min(len(name) + 3, 30))))
@@ -65,6 +68,18 @@ def write(documents: Iterable[Rows], columns: Columns, stream: BinaryIO, lost: L
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None  # the OSError, such as a full disk
+        finally:
+            lent.stream = io.BytesIO()
+
+
+class _Lent:
+    """After a failure XlsxWriter leaves its zip file open, to write again, and print a traceback, when collected."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self.stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.stream, name)
 
 
 def _rows(documents: Iterable[Rows], columns: Columns) -> Iterator[list[Any]]:

@@ -1,13 +1,18 @@
 """CSV, TSV, xlsx, Parquet and data frames with a row for each event."""
 
 import csv
+import errno
+import gc
+import io
 import json
 import pickle
 import re
+from collections import Counter
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -15,9 +20,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.utils.escape import unescape
 
-from hf_evtemp import Document, Event, EvtempError, read, write
+from hf_evtemp import Document, Event, EvtempError, read, to_frame, write
 from hf_evtemp.cli.main import main
-from hf_evtemp.formats import to_frame, xlsx_writing
+from hf_evtemp.formats import xlsx_writing
 from hf_evtemp.formats.columns import Columns
 from hf_evtemp.formats.event_rows import sentences
 from hf_evtemp.formats.writing import TABLE_FORMATS, serialise, write_parts
@@ -172,6 +177,17 @@ def test_more_than_a_sheet_holds_is_refused_and_the_old_file_stays(tmp_path, mon
     assert [rows_in(path) for path in tmp_path.iterdir()] == [old]
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_full_disk_under_a_workbook_is_one_error():
+    class Full(io.BytesIO):
+        def write(self, content):
+            raise OSError(errno.ENOSPC, "No space left")
+
+    with Full() as stream, pytest.raises(OSError, match="No space left"):
+        xlsx_writing.write([], Columns(), stream, Counter())
+    gc.collect()
+
+
 def test_an_endless_sentence_is_cut_around_each_event():
     found = sentences(tagged("and they strike " * 2000))
     assert len(found) == 2000 and max(map(len, found)) < 1300
@@ -192,6 +208,7 @@ def test_convert_does_not_turn_articles_into_an_empty_table(tmp_path, capsys):
 
 
 def test_data_frames():
+    assert tagged(seen=pd.NaT).to_frame()["seen"].isna().all()
     frame = to_frame([tagged(ref=2**60 + 1), tagged("Talks ended.", "008")])
     assert list(frame.columns) == [*OURS, "ref"]
     assert frame[["id", "text", "ref"]].to_numpy().tolist() == [["007", "strike", 2**60 + 1], ["008", "ended", None]]

@@ -140,7 +140,7 @@ def damaged(content, choices):
 
 
 @pytest.mark.parametrize(
-    "name", [*SAMPLES, "a.jsonl", "a.jsonl.gz", "a.tml", "a.xml", "a.conll", "a.parquet", "a.xlsx"]
+    "name", [*SAMPLES, "a.jsonl", "a.jsonl.gz", "a.tml", "a.xml", "a.conll", "a.parquet", "a.arrow", "a.xlsx"]
 )
 def test_a_damaged_file_gives_documents_or_our_error(tmp_path, name, rounds=120):
     choices, path, unnamed = random.Random(name), tmp_path / name, tmp_path / "unnamed"
@@ -148,6 +148,10 @@ def test_a_damaged_file_gives_documents_or_our_error(tmp_path, name, rounds=120)
         (tmp_path / sample).write_text(content)
     if name == "a.parquet":
         pq.write_table(pa.Table.from_pylist([DOCUMENT.to_dict()]), path)
+    elif name == "a.arrow":
+        table = pa.Table.from_pylist([DOCUMENT.to_dict()])
+        with pa.ipc.new_stream(path, table.schema) as writer:
+            writer.write(table)
     elif name == "a.xlsx":
         rewritten_sheet(path, lambda xml: [xml])
     elif name not in SAMPLES:

@@ -135,12 +135,15 @@ def test_an_unnamed_table_in_doubt_is_refused_until_an_option_settles_it(tmp_pat
     [
         ("title;lead\na;b\n", r"a\.csv:1: no 'text' column among 'title', 'lead'; name it with --text-column"),
         ("key,kind,lead\nx,article,Buses stop\ny,text,Port shuts\n", "no 'text' column among 'key', 'kind', 'lead'"),
+        ("key,kind,lead\r\r\nx,article,Buses stop\r\r\n", "no 'text' column among 'key', 'kind', 'lead'"),
+        ('key,lead\nx,"Buses stop\nStory\nby;text;desk\nmore"\n', "no 'text' column among 'key', 'lead'"),
         ("body,content\na,b\n", "both 'body' and 'content'.*--text-column"),
         ("Id,ID,text\n1,2,a\n", "both 'Id' and 'ID'.*--id-column"),
         ("text,text\na,b\n", "two columns are named 'text'"),
         ("id,text\n1,a\n2,Drivers, he said\n", r"a\.csv:3: has 3 cell\(s\) and the header 2"),
         ('id,text\n1,"open\n2,b\n', r"a\.csv:2: a cell's quotes do not pair up"),
         ('id,text\n1,"a\ncittà"\n'.encode("cp1252"), r"a\.csv:3: not utf-8 text.*--encoding"),
+        (gzip.compress(CLEAN.encode()), "is compressed: unpack it"),
         (CLEAN.encode("utf-16"), r"a\.csv:1: .*--encoding"),
     ],
 )
@@ -209,6 +212,15 @@ def test_parquet_may_hold_labelled_events(tmp_path):
     rows = [{"text": "Talks end", "events": [{"start": 6, "end": 9, "status": "PAST"}]}]
     pq.write_table(pa.Table.from_pylist(rows), tmp_path / "a.parquet")
     assert [(e.text, e.status) for e in next(read(tmp_path / "a.parquet")).events] == [("end", "PAST")]
+
+
+def test_a_dataset_saved_to_disk(tmp_path):
+    from datasets import ClassLabel, Dataset, DatasetDict
+
+    rows = Dataset.from_dict({"text": ["Talks end", "Calm"], "desk": [1, 0]})
+    DatasetDict(train=rows.cast_column("desk", ClassLabel(names=["city", "work"]))).save_to_disk(tmp_path)
+    saved(tmp_path, "train/cache-1.arrow", next(tmp_path.glob("train/data-*")).read_bytes())
+    assert [row[1:] for row in cells(tmp_path)] == [["Talks end", "work"], ["Calm", "city"]]
 
 
 CODECS = {
