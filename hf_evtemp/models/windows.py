@@ -1,6 +1,7 @@
 """Cut a text's words into the windows that a network reads. They depend on that text alone."""
 
 import re
+from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,10 +10,15 @@ from .words import QUOTES, Words
 MAX_WORDS = 128  # a longer sentence is read in overlapping windows
 MARGIN = 16  # words of context on each side of such a cut
 
-_BLANK_LINE = re.compile(r"\n[^\S\n]*+\n|\r[^\S\r\n]*+\r|\u2029")
+_BLANK_LINE = re.compile(r"\n[^\S\n]*+\n|\r[^\S\r\n]*+\r(?!\n)|\u2029")
 _STOPS = frozenset((".", "!", "?", "…", "..."))
 # Opening quotation marks too, since a straight one could be either and the style must not matter.
 _CLOSERS = frozenset((")", "]", '"', "'", "`", *QUOTES))
+_ABBREVIATIONS = frozenset(
+    "Mrs Prof Rev Hon Sen Rep Gov Gen Col Maj Capt Sgt Adm Brig Cmdr Cpl Pvt Det Insp Supt Pres Atty "  # noqa: SIM905
+    "Corp Inc Ltd Bros Dept Univ Ave Blvd Art Vol Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec "
+    "Sig Dott Avv Ing Mons Sra Srta Dra Lic Gral Sta Avda".split()
+)
 
 
 class Window(NamedTuple):
@@ -42,7 +48,17 @@ def split_windows(text: str, words: Words, *, pack_words: int) -> list[Window]:
 def sentence_bounds(text: str, words: Words) -> list[tuple[int, int]]:
     """The first and the exclusive last word of each sentence."""
     paragraphs = _paragraph_bounds(text, words)
-    return [pair for a, b in paragraphs for pair in pairwise([a, *_sentence_starts(words.forms, a, b), b])]
+    starts = ([a, *_sentence_starts(words.forms, a, b, _is_abbreviation), b] for a, b in paragraphs)
+    return [pair for cuts in starts for pair in pairwise(cuts)]
+
+
+def _may_be_abbreviation(word: str) -> bool:
+    """Good enough for windows, where a missed cut only makes a longer one."""
+    return len(word) <= 4 and word.istitle()
+
+
+def _is_abbreviation(word: str) -> bool:
+    return word.istitle() and (len(word) <= 2 or word in _ABBREVIATIONS)
 
 
 def _paragraph_bounds(text: str, words: Words) -> list[tuple[int, int]]:
@@ -51,12 +67,14 @@ def _paragraph_bounds(text: str, words: Words) -> list[tuple[int, int]]:
     return list(pairwise(sorted({0, *breaks, len(words.forms)})))
 
 
-def _sentence_starts(forms: list[str], start: int, end: int) -> list[int]:
+def _sentence_starts(
+    forms: list[str], start: int, end: int, abbreviation: Callable[[str], bool] = _may_be_abbreviation
+) -> list[int]:
     starts = []
     for stop in [index for index in range(start + 1, end - 1) if forms[index] in _STOPS]:
         before, after = forms[stop - 1], stop + 1
-        if forms[stop] == "." and len(before) <= 4 and before.istitle():
-            continue  # perhaps "Mr." or "Corp."; a missed cut only makes a longer window
+        if forms[stop] == "." and abbreviation(before):
+            continue
         while after < end and forms[after] in _CLOSERS:
             after += 1
         if after < end and not (forms[after][0].islower() or forms[after] in _STOPS or forms[after] == ","):

@@ -13,10 +13,13 @@ _MARKS = "\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff"
 _JOINERS = "\u00ad\u200c\u200d\u2060\ufeff"  # invisible, and do not end a word
 _INVISIBLE = f"{_JOINERS}\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufe00-\ufe0f\x00-\x08\x0e-\x1b\x7f"
 _RUN = rf"[^\W_]++(?:[{_MARKS}]++[^\W_]*+)*+"
+_WRAP = r"[ \t]*+(?:\r*+\n|\r)[ \t]*+"  # where a line was broken after a hyphen
 _WORD = re.compile(
     rf"""(
         (?:[A-Z]\.){{2,}}+                                               # U.S.
-      | {_RUN} (?: (?:[-_\u2010\u2011]|[{_JOINERS}]++|(?<=\d)[.,:/](?=\d)) {_RUN} )*+   # sit-in, 1,200.5
+      | {_RUN} (?:                                                       # sit-in, 1,200.5
+          (?: [-\u2010\u2011](?:{_WRAP})? | _ | [{_JOINERS}]++ | (?<=\d)[.,:/](?=\d) ) {_RUN}
+        )*+
         (?: ' (?: (?<=[nN]')[tT]\b | (?<=[aeiouAEIOU]')(?![\w']) ) )?     # didn't, liberta'
       | '' | `` | \.{{2,}} | -{{2,}}
       | [^\s{_INVISIBLE}]
@@ -27,7 +30,7 @@ _APOSTROPHES = "’‘ʼ´"
 _UNSETTLED = re.compile(r"'(?:(?<=[nN]')[tT]\b|(?<=[aeiouAEIOU]')(?![\w']))")
 QUOTES = dict.fromkeys(("``", "''", "“", "”", "„", "«", "»"), '"')
 _PUNCTUATION = QUOTES | dict.fromkeys(("--", "---", "–", "—", "_"), "-") | {"`": "'"}
-_INSIDE_WORDS = dict.fromkeys(map(ord, _JOINERS)) | {0x2010: "-", 0x2011: "-"}
+_INSIDE_WORDS = dict.fromkeys(map(ord, f"{_JOINERS} \t\r\n")) | {0x2010: "-", 0x2011: "-"}
 _ACUTE = re.compile(r".*che|ne|se|.+tre", re.IGNORECASE)
 _SHORTENED = ("po'", "mo'", "ca'", "de'", "va'", "fa'", "sta'", "be'")  # Italian; no accent is meant
 _NOT_QUOTED = re.compile(r"s|re|ve|ll|d|m|\d\ds?|[nN][dg]\w+")  # "it 's", "the '90s", "'ndrangheta"

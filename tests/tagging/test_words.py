@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hf_evtemp import Document
-from hf_evtemp.models.windows import MAX_WORDS, split_windows
+from hf_evtemp.models.windows import MAX_WORDS, sentence_bounds, split_windows
 from hf_evtemp.models.words import normalize_word, split_words
 from hf_evtemp.tagging.passage import Passage
 
@@ -79,3 +79,19 @@ def test_windows_end_with_sentences_and_paragraphs():
 
     assert pieces(0) == ['Mr. Lee spoke loudly."', "Talks ended.", "All left", "New part"]
     assert pieces(10) == ['Mr. Lee spoke loudly." Talks ended.', "All left", "New part"]
+
+
+@pytest.mark.parametrize("line_break", ["\n", "\r\n", "\r", "\r\r\n", " \n  "])
+def test_a_wrapped_line_changes_neither_words_nor_windows(line_break):
+    clean = "A sit-in began at the Swiss-owned mill, a well-known one."
+    wrapped = clean.replace("-", f"-{line_break}").replace(" at ", f"{line_break}at ")
+    words = split_words(wrapped)
+    assert list(map(normalize_word, words.forms)) == split_words(clean).forms
+    assert split_windows(wrapped, words, pack_words=64) == split_windows(clean, split_words(clean), pack_words=64)
+    assert split_words(f"sit-{line_break}{line_break}in").forms == ["sit", "-", "in"]
+
+
+def test_sentences_end_after_short_names_but_not_after_titles():
+    text = "They met in Rome. Talks end in May. Mr. and Mrs. Mayor of Acme Corp. Ltd. stay."
+    words = split_words(text)
+    assert [words.forms[first] for first, _ in sentence_bounds(text, words)] == ["They", "Talks", "Mr"]
