@@ -45,6 +45,8 @@ def _figures(report: Report, labels: Sequence[str]) -> dict[str, tuple[float, in
     elif report["class"] and "class" in labels:
         figures["class accuracy"] = report["class"]["micro_f1"], report["events"]
     if (status := report["status"]) and "status" in labels:
-        counts = [scores["gold"] for scores in status["labels"].values()]
-        figures["status macro f1"] = status["macro_f1"], sum(counts) if all(counts) else 0
+        if all(counts := [scores["gold"] for scores in status["labels"].values()]):
+            figures["status macro f1"] = status["macro_f1"], sum(counts)
+        else:  # a status that the source lacks would count as an F1 of 0
+            figures["status accuracy"] = status["micro_f1"], 0
     return figures
