@@ -16,7 +16,7 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     report = Path(folder) / "report.html"
     hf_evtemp.write(hf_evtemp.load().pipe(hf_evtemp.read(FIGURES.parents[1] / "examples" / "articles.csv")), report)
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1100, "height": 640}, device_scale_factor=1.5)
+    page = browser.new_page(viewport={"width": 1100, "height": 690}, device_scale_factor=1.5)
     page.goto(report.as_uri())
     picture = Image.open(BytesIO(page.screenshot())).convert("RGB")
 picture.quantize(256, method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
