@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    refuse_overwriting(arguments.paths, arguments.output)
+    refuse_overwriting(arguments.paths, arguments.output, input_format=arguments.input_format)
     output = None if arguments.output == "-" else arguments.output
     format = format_of(output, arguments.format)
     documents = _naming_unread(read_paths(arguments.paths, arguments))

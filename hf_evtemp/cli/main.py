@@ -55,7 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         logger.error("error: %s", error)
         return 1
     except OSError as error:
-        logger.error("error: %s", f"{error.filename}: {error.strerror}" if error.filename else error)
+        logger.error("error: %s", f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -1,7 +1,9 @@
 """Find events, with their class, status and negation."""
 
 import argparse
+import signal
 import sys
+from typing import Any
 
 from ..document import Document
 from ..errors import EvtempError
@@ -29,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_running_options(parser)
 
     add = parser.add_argument_group("filters").add_argument
-    lists = {"action": "extend", "type": lambda text: text.split(",")}
+    lists: dict[str, Any] = {"action": "extend", "type": lambda text: text.split(",")}
     add("--keywords", metavar="W,W…", help="only these words and phrases, where they name events; or unrest", **lists)
     add("--status", metavar="S", help="only PAST, ONGOING or FUTURE events, or several between commas", **lists)
     add("--include-negated", action="store_true", help="keep negated events in --status and in a report's counts")
@@ -50,7 +52,12 @@ def run(arguments: argparse.Namespace) -> None:
     if to_terminal and not arguments.format:
         settings["format"] = "terminal"
     progress = sys.stderr.isatty() and not to_terminal and arguments.text is None
-    counts = tag_files(_inputs(arguments), progress=progress, **settings)
+    # Batch systems and containers stop a job so. Exiting by an exception ends its workers and clears up.
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        counts = tag_files(_inputs(arguments), progress=progress, **settings)
+    finally:
+        signal.signal(signal.SIGTERM, before)
     if counts["bad_records"]:
         bad, good = counted(counts["bad_records"], "bad record"), counted(counts["documents"], "document")
         raise EvtempError(f"set aside {bad}, and went on with {good}")

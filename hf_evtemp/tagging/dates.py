@@ -119,6 +119,6 @@ def _name_parser() -> Any:
     from dateutil import parser
 
     class Names(parser.parserinfo):
-        MONTHS = [(*names.split(), *(name[:3] for name in names.split())) for names in _MONTHS]  # noqa: RUF012
+        MONTHS: Any = [(*names.split(), *(name[:3] for name in names.split())) for names in _MONTHS]  # noqa: RUF012
 
     return parser.parser(Names())

@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import EvtempError, InputError
+from ..formats.columns import Columns
 from ..formats.output import open_output
-from ..formats.writing import write_parts
-from .shards import BadRecord, Shard, Tagged, Work
+from ..formats.writing import suffix_of, write_parts
+from .shards import BadRecord, Shard, Tagged
 from .tally import NothingOfUse
 
 logger = logging.getLogger(__name__)
@@ -27,16 +28,16 @@ BAD_RECORDS = "_bad-records.log"  # pyarrow passes over such a name, and so does
 _ADVICE = "give another folder, or delete this one to start again"
 
 
-def shard_name(number: int, suffix: str) -> str:
-    return f"part-{number:06}{suffix}"
+def shard_name(number: int, format: str) -> str:
+    return f"part-{number:06}{suffix_of(format)}"
 
 
 @contextmanager
-def open_job(folder: Path, identity: Mapping[str, Any], suffix: str) -> Iterator["JobFolder"]:
+def open_job(folder: Path, identity: Mapping[str, Any], format: str) -> Iterator["JobFolder"]:
     """`identity` holds all that decides the results. A folder that was begun under another is refused."""
     from filelock import FileLock, Timeout
 
-    job = JobFolder(folder, suffix)
+    job = JobFolder(folder, format)
     holds_files = folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir())
     if holds_files and not (job.state / "job.json").exists():
         raise InputError(folder, None, "holds other files; a job needs a new or empty folder")
@@ -53,16 +54,17 @@ def open_job(folder: Path, identity: Mapping[str, Any], suffix: str) -> Iterator
             if isinstance(error, NothingOfUse) or job.is_blank():
                 job.forget()
             raise
-        except (KeyboardInterrupt, OSError):
+        except (KeyboardInterrupt, SystemExit, OSError):
             logger.info("%s is not finished: the same command goes on from here", folder)
             raise
 
 
 class JobFolder:
-    def __init__(self, folder: Path, suffix: str) -> None:
-        self.folder, self.state, self._suffix = folder, folder / ".evtemp", suffix
+    def __init__(self, folder: Path, format: str) -> None:
+        self.folder, self.state, self._format = folder, folder / ".evtemp", format
         self._unfinished = self.state / "unfinished"  # readers refuse a folder that has it
         self._shards = 0
+        self.columns: Columns | None = None
 
     def begin(self, identity: dict[str, Any]) -> None:
         self._is_new = not (self.state / "job.json").exists()
@@ -86,14 +88,12 @@ class JobFolder:
     def _refusal(self, changed: str) -> InputError:
         return InputError(self.folder, None, f"was begun with another {changed}, so it cannot be resumed; {_ADVICE}")
 
-    def remaining(
-        self, shards: Iterable[Shard], work: Work, on_done: Callable[[Shard, Tagged], None]
-    ) -> Iterator[Shard]:
+    def remaining(self, shards: Iterable[Shard], on_done: Callable[[Shard, Tagged], None]) -> Iterator[Shard]:
         """The shards to tag. Each of the others is checked, as a pipe can only be, and given to `on_done`."""
         for shard in shards:
             self._shards += 1
             receipt, file = _read_json(self._receipt(shard.number)), self._file(shard.number)
-            if receipt["digest"] != _digest(shard, work) if receipt else self._was_finished:
+            if receipt["digest"] != self._digest(shard) if receipt else self._was_finished:
                 raise self._refusal("input")
             if receipt and file.is_file() and file.stat().st_size == receipt["bytes"]:
                 on_done(shard, Tagged([], [BadRecord(**bad) for bad in receipt["bad"]], Counter(receipt["counts"])))
@@ -102,12 +102,12 @@ class JobFolder:
         if self._receipt(self._shards).exists():
             raise self._refusal("input")
 
-    def commit(self, shard: Shard, tagged: Tagged, work: Work) -> None:
+    def commit(self, shard: Shard, tagged: Tagged) -> None:
         self._unfinished.touch()
-        write_parts(tagged.parts, file := self._file(shard.number), work.format, columns=work.columns)
+        write_parts(tagged.parts, file := self._file(shard.number), self._format, columns=self.columns)
         with file.open("r+b") as written:
             os.fsync(written.fileno())
-        receipt = {"digest": _digest(shard, work), "bytes": file.stat().st_size, "counts": tagged.counts}
+        receipt = {"digest": self._digest(shard), "bytes": file.stat().st_size, "counts": tagged.counts}
         _write_json(self._receipt(shard.number), receipt | {"bad": [bad._asdict() for bad in tagged.bad]})
 
     def finish(self, *, any_bad: bool) -> None:
@@ -129,16 +129,15 @@ class JobFolder:
         (self.state / "job.json").unlink()
         self._unfinished.unlink(missing_ok=True)
 
+    def _digest(self, shard: Shard) -> str:
+        """With a table's columns, which other shards have a say in."""
+        return f"{shard.digest()} {self.columns.schema()}" if self.columns else shard.digest()
+
     def _file(self, number: int) -> Path:
-        return self.folder / shard_name(number, self._suffix)
+        return self.folder / shard_name(number, self._format)
 
     def _receipt(self, number: int) -> Path:
         return self.state / f"{number:06}.json"
-
-
-def _digest(shard: Shard, work: Work) -> str:
-    """With a table's columns, which other shards have a say in."""
-    return f"{shard.digest()} {work.columns.schema()}" if work.columns else shard.digest()
 
 
 def _write_json(path: Path, content: Mapping[str, Any]) -> None:

@@ -1,6 +1,5 @@
 """A job's input: its files, a digest of them, and its shards, which can be read twice even from a pipe."""
 
-import os
 import pickle
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,8 +15,6 @@ from ..formats.source import ReadOptions
 from .outputs import Name
 from .shards import Shard, cut_shards
 from .source import files_digest
-
-_IN_MEMORY = 4_000_000  # bytes
 
 
 class JobInput:
@@ -48,7 +45,8 @@ class JobInput:
             return (pickle.load(copy) for _ in range(self._copied))
         records, self._unread = self._unread or self._records(), None
         shards = cut_shards(records, as_files=self._as_files, size=self.shard_size)
-        return self._copying(shards) if again_later and self._is_better_copied() else shards
+        has_pipe = again_later and ("-" in map(str, self.paths) or not all(map(Path.is_file, self.files)))
+        return self._copying(shards) if has_pipe else shards
 
     def close(self) -> None:
         if self._copy is not None:
@@ -64,14 +62,8 @@ class JobInput:
             ]
         )
 
-    def _is_better_copied(self) -> bool:
-        """A pipe cannot be read again, and small files need not be."""
-        if "-" in map(os.fspath, self.paths) or not all(map(Path.is_file, self.files)):
-            return True
-        return 0 < sum(file.stat().st_size for file in self.files) < _IN_MEMORY
-
     def _copying(self, shards: Iterator[Shard]) -> Iterator[Shard]:
-        self._copy = tempfile.SpooledTemporaryFile(2 * _IN_MEMORY)  # noqa: SIM115
+        self._copy = tempfile.TemporaryFile()  # noqa: SIM115
         for shard in shards:
             pickle.dump(shard, self._copy)
             self._copied += 1

@@ -12,7 +12,7 @@ from ..document import Document
 from ..errors import EvtempError
 from ..formats.columns import Columns
 from ..formats.output import open_output
-from ..formats.writing import TABLE_FORMATS, Part, format_of, suffix_of, write_parts
+from ..formats.writing import TABLE_FORMATS, Part, format_of, write_parts
 from .filters import Counts, Filters, counted
 from .job_folder import BAD_RECORDS, open_job, shard_name
 from .job_input import JobInput
@@ -62,10 +62,10 @@ def tag_files(
     refuse_overwriting(source.paths, source.files, target)
     config = read_config(folder := Path(model_path(model)))
     filters.check(config["outputs"])
-    # A shipped name or a Hub id holds on another machine too.
-    name = str(folder.resolve()) if folder == Path(model) else str(model)
-    digest = model_digest(name) if as_files or cluster else None
-    work = Work(ModelSource(name if cluster else str(folder), device, workers, parser, digest), filters, format)
+    # On another machine, a shipped name or a Hub id lies in another folder.
+    name = str(model) if cluster and folder != Path(model) else str(folder.resolve())
+    digest = model_digest(str(folder.resolve())) if as_files or cluster else None
+    work = Work(ModelSource(name, device, workers, parser, digest), filters, format)
 
     with (
         closing(source),
@@ -86,8 +86,6 @@ def _tag_into_one(source: JobInput, work: Work, run: Runner, tally: Tally, path:
     if work.format == "html":  # the report itself leaves negated events out of its counts, and has a switch for them
         report = {name: getattr(filters, name) for name in ("date_column", "date_order", "include_negated")}
         work = replace(work, filters=replace(filters, include_negated=True))
-    elif work.format in TABLE_FORMATS and work.format != "xlsx":  # a workbook is written by one process in any case
-        work = _with_columns(source, work, run)
 
     def parts() -> Iterator[Part]:
         for shard, tagged in run(tag_shard, work, source.shards()):
@@ -99,7 +97,7 @@ def _tag_into_one(source: JobInput, work: Work, run: Runner, tally: Tally, path:
         if work.format in ("table", "terminal"):
             _print_events(parts(), place, with_text=work.format == "terminal")
         else:
-            write_parts(parts(), place, work.format, columns=work.columns, **report)
+            write_parts(parts(), place, work.format, **report)
 
 
 def _print_events(parts: Iterable[Part], path: Path | None, *, with_text: bool) -> None:
@@ -110,18 +108,17 @@ def _print_events(parts: Iterable[Part], path: Path | None, *, with_text: bool) 
 
 
 def _tag_into_folder(source: JobInput, work: Work, run: Runner, tally: Tally, folder: Path) -> None:
-    suffix = suffix_of(work.format)
-    refuse_reading_back(source.paths, folder / shard_name(0, suffix))
+    refuse_reading_back(source.paths, folder / shard_name(0, work.format))
 
     def count_done(shard: Shard, tagged: Tagged) -> None:
         tagged.counts["resumed"] = tagged.counts["documents"]
         tally.add(shard, tagged)
 
-    with open_job(folder, _identity(source, work), suffix) as job:
+    with open_job(folder, _identity(source, work), work.format) as job:
         if work.format in TABLE_FORMATS:
-            work = _with_columns(source, work, run)
-        for shard, tagged in run(tag_shard, work, job.remaining(source.shards(), work, count_done)):
-            job.commit(shard, tagged, work)
+            job.columns = _all_columns(source, work, run)
+        for shard, tagged in run(tag_shard, work, job.remaining(source.shards(), count_done)):
+            job.commit(shard, tagged)
             tally.add(shard, tagged)
         tally.check(given_spans=work.filters.given_spans)
         job.finish(any_bad=bool(tally.counts["bad_records"]))
@@ -132,12 +129,12 @@ def _tag_into_folder(source: JobInput, work: Work, run: Runner, tally: Tally, fo
     logger.info("%s is finished: %s in %s%s%s", folder, events, documents, earlier, bad)
 
 
-def _with_columns(source: JobInput, work: Work, run: Runner) -> Work:
-    """A first pass finds every column and its type, so that workers can finish rows that fit together."""
+def _all_columns(source: JobInput, work: Work, run: Runner) -> Columns:
+    """A first pass finds every column and its type, so that all the shards make one table."""
     columns = Columns()
     for _, found in run(shard_columns, work, source.shards(again_later=True)):
         columns.update(found)
-    return replace(work, columns=columns)
+    return columns
 
 
 def _identity(source: JobInput, work: Work) -> dict[str, Any]:

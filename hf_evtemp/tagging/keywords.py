@@ -22,7 +22,8 @@ _JOINERS = "\u00ad\u200c\u200d\u2060\ufeff"
 # What changes length when folded: combining accents, invisible joiners, ligatures, and a dotted capital I.
 _UNEVEN = re.compile(f"[\u0300-\u036f{_JOINERS}\ufb00-\ufb06\u0130]{{1,8}}")
 _PLAIN = dict.fromkeys(map(ord, _JOINERS)) | {0x130: "i"}
-_GAPS = {" ": r"(?:\s++|-\s*+)", "-": r"-(?:\r?\n)?+", "'": r"'\s*+"}  # lines may wrap at a hyphen
+# How the parts of a keyword may be joined. Lines may wrap at a hyphen.
+_GAPS = {" ": r"(?:\s++|-\s*+)", "-": r"-(?:[^\S\r\n]*+[\r\n]\s*+)?+", "'": r"'\s*+"}
 
 
 def keyword_list(keywords: str | Iterable[str]) -> tuple[str, ...]:

@@ -42,7 +42,7 @@ def refuse_overwriting(paths: Sequence[Name], files: Sequence[Path], output: Nam
     written = _status(sys.stdout if output is None else Path(output))
     if written is None:
         return
-    read = [*files, *([sys.stdin] if "-" in map(os.fspath, paths) else [])]
+    read = [*files, *([sys.stdin] if "-" in map(str, paths) else [])]
     is_input = stat.S_ISREG(written.st_mode) and any((s := _status(f)) and os.path.samestat(s, written) for f in read)
     if output is None:
         if is_input:

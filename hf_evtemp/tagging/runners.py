@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from importlib.util import find_spec
 from itertools import chain
 from typing import Any, Protocol, TypeVar
 
@@ -80,8 +81,6 @@ def cluster_runner(address: str) -> Iterator[Runner]:
 
     def run(function: Any, work: Work, shards: Iterable[Shard]) -> Iterator[tuple[Shard, Any]]:
         def submit(shard: Shard) -> Any:
-            if client.status != "running":
-                raise CancelledError
             return client.submit(function, one_core, shard, pure=False, priority=-shard.number)
 
         def window() -> int:  # workers come and go
@@ -92,11 +91,19 @@ def cluster_runner(address: str) -> Iterator[Runner]:
             logger.info("waiting for the cluster's first worker")
         return in_order(shards, submit, window)
 
+    def has_no_traceback(record: logging.LogRecord) -> bool:  # Dask logs one when it loses the scheduler
+        return not record.exc_info
+
+    logging.getLogger("distributed.client").addFilter(has_no_traceback)
     try:
+        installed = [client.run_on_scheduler(find_spec, "hf_evtemp"), *client.run(find_spec, "hf_evtemp").values()]
+        if not all(installed):
+            raise EvtempError(f"install hf_evtemp on the scheduler at {address} and on each of its workers")
         yield run
     except distributed.KilledWorker:
         raise EvtempError("one shard has killed several of the cluster's workers; their logs say why") from None
-    except (CancelledError, distributed.comm.CommClosedError):
+    except (CancelledError, distributed.comm.CommClosedError, distributed.client.ClosedClientError):
         raise EvtempError(f"lost the Dask scheduler at {address}") from None
     finally:
         client.close()
+        logging.getLogger("distributed.client").removeFilter(has_no_traceback)

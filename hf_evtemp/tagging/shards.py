@@ -21,7 +21,7 @@ from .tagger import Tagger, with_events
 VIEWS = ("table", "terminal", "html")  # for people to read
 
 # Shards grow with the input so far: a small job keeps every core busy to its end, and a large one has few files.
-_FIRST_SHARD, _LARGEST_FILE, _GROWTH = 100_000, 2_000_000, 100
+_FIRST_SHARD, _LARGEST_FILE, _GROWTH = 100_000, 2_000_000, 400
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,6 @@ class Work:
     source: ModelSource
     filters: Filters
     format: str
-    columns: Columns | None = None
 
 
 class BadRecord(NamedTuple):
@@ -135,7 +134,7 @@ def _tag_admitted(tagger: Tagger, work: Work, admitted: list[tuple[Document, boo
         counts["with_spans"] += sum(document.exhaustive or bool(document.events) for document, _ in admitted)
     documents = list(with_events(admitted, events, work.filters))
     if work.format not in VIEWS:
-        return serialise(documents, work.format)  # COLUMNS
+        return serialise(documents, work.format)
     shown = zip(documents, admitted, strict=True)
     return Part([d for d, (_, wanted) in shown if d.events or (wanted and not work.filters.drop_events)], Counter())
 

@@ -31,22 +31,18 @@ def in_order(
     """At most `window()` tasks are under way, so that memory stays flat."""
     pending: deque[tuple[Task, Pending[Result]]] = deque()
     remaining = iter(tasks)
-    try:
-        while True:
-            try:
-                task = next(remaining)
-            except StopIteration:
-                break
-            except (EvtempError, OSError):  # the tasks before a fault in the input still get their results
-                yield from ((task, future.result()) for task, future in pending)
-                raise
-            pending.append((task, submit(task)))
-            while pending and (pending[0][1].done() or len(pending) >= window()):
-                task, future = pending.popleft()
-                yield task, future.result()
-        yield from ((task, future.result()) for task, future in pending)
-    finally:
-        pending.clear()
+    while True:
+        try:
+            task = next(remaining)
+        except (StopIteration, EvtempError, OSError) as end:  # the tasks before a fault still get their results
+            yield from ((task, future.result()) for task, future in pending)
+            if isinstance(end, StopIteration):
+                return
+            raise
+        pending.append((task, submit(task)))
+        while pending and (pending[0][1].done() or len(pending) >= window()):
+            task, future = pending.popleft()
+            yield task, future.result()
 
 
 @contextmanager
@@ -73,6 +69,9 @@ def _interrupts_held() -> Iterator[None]:
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # else it would start with the first process, and let interrupts in again
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield

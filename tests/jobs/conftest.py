@@ -57,7 +57,10 @@ def start():
 
     def start(module, *arguments, **options):
         options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True} | options
+        # A test run in the background ignores Ctrl-C, and a process inherits that, but not a handler.
+        before = signal.signal(signal.SIGINT, signal.default_int_handler)
         started.append(subprocess.Popen([sys.executable, "-m", module, *map(str, arguments)], **options))
+        signal.signal(signal.SIGINT, before)
         return started[-1]
 
     yield start

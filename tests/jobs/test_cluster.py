@@ -4,6 +4,9 @@ import subprocess
 import pytest
 from distributed import Client, LocalCluster
 
+from hf_evtemp import EvtempError
+from hf_evtemp.tagging.source import ModelSource, model_digest
+
 
 def test_a_job_outlives_one_of_its_two_workers(articles, expected, joined, start, wait_until, tmp_path):
     settings = {"n_workers": 0, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_port": 0}
@@ -47,8 +50,5 @@ def test_no_scheduler(evtemp, articles, tmp_path, monkeypatch):
 
 
 def test_a_worker_refuses_another_model():
-    from hf_evtemp import EvtempError
-    from hf_evtemp.tagging.source import ModelSource, model_digest
-
     with pytest.raises(EvtempError, match="a worker has another model"):
         ModelSource("fast", digest=model_digest("bilstm-crf")).kept_tagger()

@@ -1,5 +1,4 @@
 import gzip
-import io
 import json
 import subprocess
 from collections import Counter
@@ -42,11 +41,11 @@ def test_tables_have_the_columns_of_all_their_shards(articles, expected, tmp_pat
         assert (tmp_path / "out.csv").read_bytes() == whole.read_bytes()
 
 
-def test_a_table_from_a_pipe(start):
+def test_a_folder_of_tables_from_a_pipe(start, tmp_path):
     records = [{"text": TEXT}, {"text": TEXT, "page": 2}]
-    command = start("hf_evtemp", "tag", "--format", "csv", "--shard-size", 1, stdin=-1, stdout=-1)
-    output, _ = command.communicate("\n".join(map(json.dumps, records)))
-    assert pd.read_csv(io.StringIO(output))["page"].fillna(0).tolist() == [0, 2]
+    command = start("hf_evtemp", "tag", "-o", tmp_path, "--format", "csv", "--shard-size", 1, stdin=subprocess.PIPE)
+    command.communicate("\n".join(map(json.dumps, records)))
+    assert [pd.read_csv(path)["page"].fillna(0).tolist() for path in sorted(tmp_path.glob("*.csv"))] == [[0], [2]]
 
 
 def test_a_small_input_starts_no_process(write_jsonl, tmp_path, monkeypatch):

@@ -25,7 +25,7 @@ def has_ended(process):
         return True
 
 
-@pytest.mark.parametrize("stop", ["kill -9", "Ctrl-C", "a worker's death"])
+@pytest.mark.parametrize("stop", ["kill -9", "Ctrl-C", "kill", "a worker's death"])
 def test_the_same_command_finishes_a_stopped_job(evtemp, articles, expected, joined, start, wait_until, tmp_path, stop):
     # Its input is a pipe that stays open, so the job cannot finish before it is stopped.
     command, out = ("tag", "-", "-o", tmp_path / "out", "--shard-size", 50), tmp_path / "out"
@@ -42,13 +42,15 @@ def test_the_same_command_finishes_a_stopped_job(evtemp, articles, expected, joi
 
     if stop == "kill -9":
         job.kill()
+    elif stop == "kill":
+        job.terminate()
     elif stop == "Ctrl-C":
         os.killpg(job.pid, signal.SIGINT)
     else:
         workers[0].kill()
         wait_until(lambda: has_ended(workers[1]))
     error = job.communicate("".join(lines[1500:]) if stop == "a worker's death" else None)[1]
-    assert job.returncode == {"kill -9": -9, "Ctrl-C": 130, "a worker's death": 1}[stop]
+    assert job.returncode == {"kill -9": -9, "Ctrl-C": 130, "kill": 143, "a worker's death": 1}[stop]
     assert stop == "kill -9" or ("Traceback" not in error and "same command" in error)
     wait_until(lambda: all(map(has_ended, children)))
     with pytest.raises(EvtempError, match="has not finished"):

@@ -34,9 +34,13 @@ def fixed(outputs=("extent", "status", "negation")):
         ({"status": "past, Future"}, "ac", {"other_status": 1, "negated": 1}),
         ({"status": ["ON-GOING"]}, "", {"other_status": 3, "negated": 1}),
         ({"min_score": 0.7}, "abd", {"low_score": 1}),
-        ({"min_status_score": 0.6, "status": "FUTURE,PAST"}, "c", {"other_status": 1, "low_status_score": 1, "negated": 1}),
+        (
+            {"min_status_score": 0.6, "status": "FUTURE,PAST"},
+            "c",
+            {"other_status": 1, "low_status_score": 1, "negated": 1},
+        ),
     ],
-)  # fmt: skip
+)
 def test_event_filters(options, kept, left_out):
     counts = Counter()
     document = fixed()("abcd", counts=counts, **options)
