@@ -86,6 +86,7 @@ def _cost(record: Raw) -> int:
 
 def shard_columns(work: Work, shard: Shard) -> Columns:
     """Those that a table of its events needs."""
+    work.source.kept_tagger()  # loky restarts a worker that grows much after its first task
     documents = []
     for record in shard.records:
         try:

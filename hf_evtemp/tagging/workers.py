@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -50,6 +51,7 @@ def process_pool(processes: int) -> Iterator[Any]:
     """Its processes neither fork this one nor import its main script, and do not outlive it."""
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
+    warnings.filterwarnings("ignore", "A worker was restarted", module="loky")  # as after a very long document
     limits = dict.fromkeys(_THREAD_LIMITS, "1")
     pool = ProcessPoolExecutor(processes, initializer=_follow_parent, initargs=(os.getpid(),), env=limits)
     try:
