@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .hub.push import push
     from .tagging.jobs import tag_files
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "EVENT_CLASSES",
     "STATUSES",
