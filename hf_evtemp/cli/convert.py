@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from ..document import Document
 from ..errors import EvtempError
 from ..formats.writing import FORMATS, TABLE_FORMATS, format_of, write
-from .options import add_input_options, read_paths, refuse_overwriting
+from .options import add_date_options, add_input_options, read_paths, refuse_overwriting
 
 logger = logging.getLogger(__name__)
 
@@ -17,14 +17,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="OUT", help="a file or folder (default: standard output)")
     parser.add_argument("--format", choices=FORMATS, help="default: by OUT's suffix, or jsonl")
     add_input_options(parser)
+    add = parser.add_argument_group("for an HTML report").add_argument
+    add_date_options(add)
+    add("--include-negated", action="store_true", help="count negated events")
 
 
 def run(arguments: argparse.Namespace) -> None:
     refuse_overwriting(arguments.paths, arguments.output, input_format=arguments.input_format)
     output = None if arguments.output == "-" else arguments.output
     format = format_of(output, arguments.format)
+    report = {name: getattr(arguments, name) for name in ("date_column", "date_order", "include_negated")}
+    if format != "html" and any(report.values()):
+        raise EvtempError("--date-column, --date-order and --include-negated are for an HTML report")
     documents = _naming_unread(read_paths(arguments.paths, arguments))
-    write(_counting_rowless(documents) if format in TABLE_FORMATS else documents, output, format=format)
+    write(_counting_rowless(documents) if format in TABLE_FORMATS else documents, output, format=format, **report)
 
 
 def _counting_rowless(documents: Iterable[Document]) -> Iterator[Document]:

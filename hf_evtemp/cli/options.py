@@ -1,13 +1,14 @@
 """Options that several subcommands share."""
 
 import argparse
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
 from ..document import Document
-from ..formats import read, write
+from ..formats import read
 from ..formats.reading import INPUT_FORMATS, input_files
 from ..tagging import outputs
+from ..tagging.dates import DATE_ORDERS
 from ..tagging.loading import DEFAULT_MODEL, load
 from ..tagging.tagger import Tagger
 
@@ -36,6 +37,11 @@ def add_running_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_date_options(add: Callable[..., object]) -> None:
+    add("--date-column", metavar="C", help="the column that holds each document's date (default: the obvious one)")
+    add("--date-order", choices=DATE_ORDERS, help="of day, month and year, in dates such as 03/04/2026")
+
+
 def load_tagger(model: str, arguments: argparse.Namespace) -> Tagger:
     return load(model, device=arguments.device, workers=arguments.workers, parser=arguments.parser)
 
@@ -49,7 +55,3 @@ def read_paths(paths: Sequence[str], arguments: argparse.Namespace) -> Iterator[
 def refuse_overwriting(paths: Sequence[str], output: str | None, *, input_format: str | None = None) -> None:
     files = [file for path in paths for file in input_files(path, input_format=input_format)]
     outputs.refuse_overwriting(paths, files, None if output == "-" else output)
-
-
-def write_output(documents: Iterable[Document], output: str | None, format: str | None) -> None:
-    write(documents, None if output == "-" else output, format=format)

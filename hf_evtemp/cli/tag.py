@@ -6,10 +6,8 @@ import sys
 from typing import Any
 
 from ..document import Document
-from ..errors import EvtempError
+from ..errors import EvtempError, counted
 from ..formats.writing import FORMATS
-from ..tagging.dates import DATE_ORDERS
-from ..tagging.filters import counted
 from ..tagging.jobs import tag_files
 from ..tagging.loading import DEFAULT_MODEL
 from . import options
@@ -37,8 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--include-negated", action="store_true", help="keep negated events in --status and in a report's counts")
     add("--min-score", metavar="P", type=float, help="only events with at least this score, from 0 to 1")
     add("--min-status-score", metavar="P", type=float, help="the same for the score of their status")
-    add("--date-column", metavar="C", help="the column that holds each document's date (default: date)")
-    add("--date-order", choices=DATE_ORDERS, help="for dates such as 03/04/2026: day first, or month first")
+    options.add_date_options(add)
     add("--since", metavar="DATE", help="only documents of this day or later")
 
     add = parser.add_argument_group("big jobs").add_argument

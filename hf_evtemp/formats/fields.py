@@ -1,4 +1,4 @@
-"""Which of the user's columns hold the text and the id."""
+"""Which of the user's columns hold the text, the id and the date."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -14,6 +14,10 @@ _TEXT_NAME = re.compile(
     r"|testo|articolo|contenuto|corpo|texto|art[ií]culo|contenido|cuerpo"
 )
 _ID_NAME = re.compile(r"(?:doc|document|article|story|text|u|uu|gu)?id|identifier")
+_DATE_NAME = re.compile(
+    r"(?:pub|publish|published|publication|article)date|datepublished|published(?:at|on)?|datetime"
+    r"|data(?:dipubblicazione)?|fecha(?:depublicaci[oó]n)?"
+)
 
 
 class NoTextColumn(InputError):
@@ -55,6 +59,13 @@ def text_candidates(names: Collection[str], options: ReadOptions) -> list[str]:
 
 def id_candidates(names: Collection[str]) -> list[str]:
     return [name for name in names if _ID_NAME.fullmatch(_letters(name))]
+
+
+def date_candidates(names: Iterable[object]) -> list[str]:
+    """Those that are "date" in any letter case, or else its other usual names."""
+    spelt = {str(name): _letters(str(name)) for name in names}
+    named = [name for name, letters in spelt.items() if letters == "date"]
+    return ["date"] if "date" in spelt else named or [name for name in spelt if _DATE_NAME.fullmatch(spelt[name])]
 
 
 @lru_cache(maxsize=64)  # a file's records nearly always have the same keys

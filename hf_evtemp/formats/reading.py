@@ -18,7 +18,7 @@ from .folders import SUFFIXES, TEMPEVAL2, Source, sources
 from .limits import MAX_RECORD, RECORD_TOO_LONG
 from .records import Raw
 from .source import Lines, ReadOptions, read_pieces, whole_text
-from .unnamed import recognise
+from .unnamed import recognise, text_or_table
 from .xml import parse_xml
 
 logger = logging.getLogger(__name__)
@@ -66,7 +66,7 @@ def raw_records(
     """What `read` makes its documents from. Checks the path now; after that, bad data never raises."""
     if input_format not in (None, *INPUT_FORMATS):
         raise EvtempError(f"unknown input format {input_format!r}; expected one of {', '.join(INPUT_FORMATS)}")
-    options = ReadOptions(encoding=_codec(encoding), **columns)
+    options = ReadOptions(encoding=_codec(encoding), input_format=input_format, **columns)
     found = sources(path, input_format)
     beside_documents = any(source.format not in _TABLES for source in found)
     return (record for source in found for record in _guarded(source, options, beside_documents))
@@ -117,6 +117,8 @@ def _records(source: Source, options: ReadOptions) -> Iterator[Raw]:
     pieces = read_pieces(path, options.encoding)
     if format is None:
         format, pieces = recognise(pieces, path, options)
+    elif format == "text" and options.input_format != "text":
+        format, pieces = text_or_table(pieces, options)
     return _TEXT_READERS[format](pieces, path, options)
 
 

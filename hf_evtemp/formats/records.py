@@ -7,11 +7,9 @@ from typing import Any, NamedTuple
 
 from ..document import Document
 from ..errors import InputError
-from .fields import choose, find_column, unused_name
+from .fields import choose, unused_name
 from .limits import DOCUMENT_TOO_LONG, MAX_DOCUMENT, TOO_DEEP, check_depth, check_size
 from .source import ReadOptions, located, source_name
-
-__all__ = ["JSON", "Raw", "find_column", "json_fault", "to_document"]
 
 JSON = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else float(name))
 

@@ -32,6 +32,7 @@ class ReadOptions:
     text_column: str = "text"  # these two defaults also take the other usual names
     id_column: str = "id"
     columns_optional: bool = False
+    input_format: str | None = None  # where the user named it
     folder: Path | None = None  # that the file was found in
 
 

@@ -28,6 +28,17 @@ def recognise(pieces: Lines, path: Path, options: ReadOptions) -> tuple[str, Lin
     return _by_lines(lines, path, options), chain(head, pieces)
 
 
+def text_or_table(pieces: Lines, options: ReadOptions) -> tuple[str, Lines]:
+    """For a .txt file, which is also what Excel calls a sheet that it saves with tabs."""
+    first, pieces = peek(pieces, 1)
+    if "\t" not in "".join(first):
+        return "text", pieces
+    head = delimited.take_head(pieces)
+    layout = delimited.find_layout([line for _, line in head], options)
+    is_table = layout and layout.separator == "\t" and layout.has_text and layout.aligned
+    return "tsv" if is_table else "text", chain(head, pieces)
+
+
 def _by_lines(lines: list[str], path: Path, options: ReadOptions) -> str:
     text, rows = "".join(lines).lstrip(), [line.strip() for line in lines if line.strip()]
     if _JSON_LIST.match(text):

@@ -8,12 +8,12 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import Any, NamedTuple
 
 from ..document import Document
 from ..errors import EvtempError
@@ -25,8 +25,6 @@ from .losses import Losses
 from .output import is_stream, open_binary_output, open_output, staging_folder, text_stream
 
 logger = logging.getLogger(__name__)
-
-Target = str | PathLike[str] | TextIO | None  # None is standard output
 
 
 @dataclass(frozen=True)
@@ -89,19 +87,14 @@ def write(
     columns: Columns | None = None,
     **report_options: Any,
 ) -> None:
-    """Write a file. For TimeML and CAT XML, a path with no suffix is a folder with a file for each document.
+    """Write a file, or with no path standard output.
 
-    A table starts from `columns`, so that several files can have the same. HTML takes `date_column` and
-    `include_negated`.
+    For TimeML and CAT XML, a path with no suffix is a folder with a file for each document. A table starts from
+    `columns`, so that several files can have the same. HTML takes `date_column`, `date_order` and `include_negated`.
     """
     format = format_of(path, format)
     parts = (serialise([document], format) for document in documents)
-    write_parts(parts, path, format, columns=columns, **report_options)
-
-
-def write_stream(documents: Iterable[Document], stream: TextIO, format: str, **report_options: Any) -> None:
-    format = format_of(None, format)
-    write_parts((serialise([document], format) for document in documents), stream, format, **report_options)
+    write_parts(parts, None if path is None else Path(path), format, columns=columns, **report_options)
 
 
 def serialise(documents: Iterable[Document], format: str) -> Part:
@@ -119,10 +112,9 @@ def serialise(documents: Iterable[Document], format: str) -> Part:
 
 
 def write_parts(
-    parts: Iterable[Part], target: Target, format: str, *, columns: Columns | None = None, **report_options: Any
+    parts: Iterable[Part], path: Path | None, format: str, *, columns: Columns | None = None, **report_options: Any
 ) -> None:
     known, lost, all_columns = _FORMATS[format], Losses(), Columns()
-    path = Path(target) if isinstance(target, str | PathLike) else None
     all_columns.update(columns or Columns())
 
     def items() -> Iterator[Any]:
@@ -139,7 +131,7 @@ def write_parts(
         with open_binary_output(Path(str(path))) as file:
             _BINARY_WRITERS[format](_spooled(items(), path, format), all_columns, file, lost)
     else:
-        with _open_text(target) as stream:
+        with open_output(path) if path else nullcontext(sys.stdout) as stream:
             if format in _SEPARATORS:
                 rows = _spooled(items(), path, format)
                 stream.write("\ufeff" if path and not is_stream(path) else "")  # or Excel garbles the accents
@@ -153,10 +145,6 @@ def write_parts(
     if lost:
         counted = ", ".join(f"{what} ({count})" for what, count in sorted(lost.items()))
         logger.warning("%s cannot hold, and so lacks: %s. JSONL keeps everything", known.title, counted)
-
-
-def _open_text(target: Target) -> AbstractContextManager[TextIO]:
-    return open_output(Path(target)) if isinstance(target, str | PathLike) else nullcontext(target or sys.stdout)
 
 
 def _spooled(documents: Iterable[Any], path: Path | None, format: str) -> Iterator[Any]:

@@ -8,9 +8,9 @@ from typing import Any
 
 from ..document import Document
 from ..errors import EvtempError
-from ..formats.fields import find_column
+from ..formats.fields import date_candidates, find_column, listed
 
-DATE_ORDERS = ("dmy", "mdy")
+DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 _LONGEST = 80  # characters
 _EMPTY = ("", "-", "na", "n/a", "nan", "nat", "<na>", "none", "null")
@@ -45,13 +45,22 @@ class AmbiguousDate(EvtempError):
 def document_date(document: Document, column: str, order: str | None = None) -> date | None:
     """The date in one of the user's columns, named in any letter case. None where its cell is empty."""
     try:
-        if (name := find_column(map(str, document.extra), column)) is None:
-            others = ", ".join(map(repr, document.extra)) or "no other columns"
-            raise ValueError(f"no {column!r} column among {others}; name it with --date-column")
-        return parse_date(document.extra[name], order)
+        return parse_date(document.extra[_column(list(map(str, document.extra)), column)], order)
     except ValueError as error:
         kind = AmbiguousDate if isinstance(error, AmbiguousDate) else EvtempError
         raise kind(f"{document.place}: {error}") from None
+
+
+def _column(names: list[str], column: str) -> str:
+    """The name "date" stands for the obvious column."""
+    found = date_candidates(names) if column == "date" else list(filter(None, [find_column(names, column)]))
+    if len(found) > 1:
+        raise ValueError(f"both {found[0]!r} and {found[1]!r} could be the date; name one with --date-column")
+    if not found and not names:
+        raise ValueError(f"no {column!r} column: it has only a text and an id")
+    if not found:
+        raise ValueError(f"no {column!r} column among {listed(names)}; name it with --date-column")
+    return found[0]
 
 
 def parse_date(value: Any, order: str | None = None) -> date | None:
@@ -98,6 +107,10 @@ def _from_numbers(found: re.Match[str], order: str | None) -> date:
     first, second, last = int(found[1]), int(found[3]), int(found[4])
     if len(found[1]) == 4:
         return date(first, second, last)
+    if order == "ymd":
+        return date(datetime.strptime(found[1], "%y").year, second, last)
+    if order is None and found[2] == "-" and len(found[1]) == len(found[4]) == 2 and second <= 12 and last <= 31:
+        raise AmbiguousDate(f"{found[0]!r} could have its year first or last; give --date-order ymd, dmy or mdy")
     year = last if len(found[4]) == 4 else datetime.strptime(found[4], "%y").year
     if order is None and first != second and max(first, second) <= 12:
         raise AmbiguousDate(f"{found[0]!r} could have its day or its month first; give --date-order dmy or mdy")

@@ -63,7 +63,7 @@ def explain(tagger: Tagger, text: str, span: Span) -> Explanation:
     if isinstance(engine, JointEngine):
         from .occlusion import explain_window
 
-        return explain_window(engine, tagger._config, text, span)
+        return explain_window(engine, tagger.config, text, span)
 
     from .saliency import explain_chain  # needs torch
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from ..document import STATUSES, Document, Event, parse_label
-from ..errors import EvtempError
+from ..errors import EvtempError, counted
 from .dates import DATE_ORDERS, document_date, parse_date
 from .keywords import keyword_list
 
@@ -44,7 +44,7 @@ class Filters:
         if given_spans and keywords is not None:
             raise EvtempError("--keywords and --given-spans each choose the spans: give one of them")
         if date_order not in (None, *DATE_ORDERS):
-            raise EvtempError(f"--date-order is {' or '.join(DATE_ORDERS)}, not {date_order!r}")
+            raise EvtempError(f"--date-order is one of {', '.join(DATE_ORDERS)}, not {date_order!r}")
         for name, score in (("--min-score", min_score), ("--min-status-score", min_status_score)):
             if not 0 <= (score or 0) <= 1:
                 raise EvtempError(f"{name} is a probability, from 0 to 1, not {score}")
@@ -111,10 +111,6 @@ class Filters:
         ):
             if counts[name]:
                 yield f"{option} left out {counted(counts[name], noun)}{why}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _statuses(status: str | Iterable[str]) -> tuple[str, ...]:

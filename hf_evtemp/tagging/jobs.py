@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from ..document import Document
-from ..errors import EvtempError
+from ..errors import EvtempError, counted
 from ..formats.columns import Columns
 from ..formats.output import open_output
 from ..formats.writing import TABLE_FORMATS, Part, format_of, write_parts
-from .filters import Counts, Filters, counted
+from .filters import Counts, Filters
 from .job_folder import BAD_RECORDS, open_job, shard_name
 from .job_input import JobInput
 from .loading import DEFAULT_MODEL, model_path, read_config

@@ -5,6 +5,7 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -29,11 +30,13 @@ _GAPS = {" ": r"(?:\s++|-\s*+)", "-": r"-(?:[^\S\r\n]*+[\r\n]\s*+)?+", "'": r"'\
 def keyword_list(keywords: str | Iterable[str]) -> tuple[str, ...]:
     """Words and phrases, in a list or between commas, in one spelling and order."""
     entries = keywords.split(",") if isinstance(keywords, str) else keywords
-    found = tuple(sorted({" ".join(_fold(entry)[0].split()) for entry in entries} - {""}))
+    found = tuple(sorted({" ".join(_fold(entry)[0].split()).replace("! ", "!") for entry in entries} - {""}))
     if not found or not all(any(map(str.isalnum, entry)) and len(entry) <= _LONGEST for entry in found):
         raise EvtempError(f"--keywords takes {', '.join(_LISTS)}, or words and phrases of up to {_LONGEST} characters")
     if wildcard := next((entry for entry in found if "*" in entry), None):
         raise EvtempError(f"--keywords matches whole words: in place of {wildcard!r}, list its forms")
+    if all(entry.startswith("!") for entry in found):
+        raise EvtempError(f"--keywords needs a word to find, and {found[0]!r} only hides one")
     return found
 
 
@@ -41,7 +44,8 @@ def keyword_list(keywords: str | Iterable[str]) -> tuple[str, ...]:
 def matcher(keywords: tuple[str, ...]) -> Callable[[str], list[Span]]:
     """For what `keyword_list` gave, a function from a text to its matches, which never overlap."""
     entries = [entry for keyword in keywords for entry in _expand(keyword)]
-    wanted = {entry for entry in entries if not entry.startswith("!")}
+    # The user's own entries overrule a list's, either way.
+    wanted = {entry for entry in entries if not entry.startswith("!") and f"!{entry}" not in keywords}
     hidden = {entry[1:] for entry in entries if entry.startswith("!")} - wanted
     pattern = re.compile(rf"(?<![^\W_]){_tree_pattern(wanted | set(_typed_accents(wanted)), hidden)}")
 
@@ -65,7 +69,12 @@ def _expand(keyword: str) -> list[str]:
     if keyword not in _LISTS:
         return [keyword]
     lines = _LISTS[keyword].read_text(encoding="utf-8").splitlines()
-    return list(keyword_list(",".join(line for line in lines if not line.startswith("#"))))
+    entries = keyword_list(",".join(line for line in lines if not line.startswith("#")))
+    return [
+        "!" * entry.startswith("!") + " ".join(words)
+        for entry in entries
+        for words in product(*(choices.split("|") for choices in entry.lstrip("!").split()))
+    ]
 
 
 def _typed_accents(keywords: set[str]) -> Iterator[str]:

@@ -17,6 +17,11 @@ from .source import ModelSource
 from .workers import Pending, in_order, process_pool
 
 _CHUNKS_BEFORE_PROCESSES = 6  # by then their start is a small part of the time
+_LANGUAGE_NAMES = {
+    "en": ("eng", "english", "inglese", "inglés", "ingles"),
+    "it": ("ita", "italian", "italiano"),
+    "es": ("spa", "spanish", "spagnolo", "español", "espanol", "castellano"),
+}
 
 Chunk = list[tuple[Document, bool]]  # with whether the model is to read it
 Found = tuple[list[list[Event]], Counts]
@@ -39,7 +44,7 @@ class Tagger:
         self.engine = engine
         self.languages: tuple[str, ...] = tuple(config["languages"])
         self.outputs: tuple[str, ...] = tuple(config["outputs"])
-        self._config, self._source = config, source
+        self.config, self._source = config, source
 
     def __call__(self, text: Taggable, **options: Any) -> Document:
         """Tag one text, `Document` or record. The options are those of `pipe`."""
@@ -76,8 +81,8 @@ class Tagger:
     def _run(self, stream: Iterator[Chunk], filters: Filters) -> Iterator[tuple[Chunk, Found]]:
         """A long stream goes on in processes, since threads share only the network's part of the work."""
         for number, chunk in enumerate(stream):
-            if number == _CHUNKS_BEFORE_PROCESSES and self._source and self._source.suits_pipe(self._config):
-                yield from _run_in_processes(self._source, self._config, chain([chunk], stream), filters)
+            if number == _CHUNKS_BEFORE_PROCESSES and self._source and self._source.suits_pipe(self.config):
+                yield from _run_in_processes(self._source, self.config, chain([chunk], stream), filters)
             else:
                 yield chunk, self.find([document for document, wanted in chunk if wanted], filters)
 
@@ -86,7 +91,7 @@ class Tagger:
         check_size(document)
         if not filters.is_recent(document, counts):
             return False
-        if document.lang and self.languages and language_code(document.lang) not in self.languages:
+        if self.languages and language_code(document.lang or "") not in ("", *self.languages):
             known = ", ".join(self.languages)
             raise EvtempError(f"{document.place}: its lang is {document.lang!r}, and the model reads {known}")
         for event in document.events if filters.given_spans else ():
@@ -116,7 +121,7 @@ class Tagger:
         find = matcher(keywords)
         matches = [[Event(start, end) for start, end in find(document.text)] for document in documents]
         detector = self if "extent" in self.outputs else self._detector
-        threshold = detector._config.get("keyword_threshold", DEFAULT_THRESHOLD)
+        threshold = detector.config.get("keyword_threshold", DEFAULT_THRESHOLD)
         scored = _label(detector.engine, documents, matches)
         events = [[event for event in found if (event.score or 0) >= threshold] for found in scored]
         counts.update(no_keyword=matches.count([]), not_an_event=sum(map(len, matches)) - sum(map(len, events)))
@@ -134,8 +139,9 @@ class Tagger:
 
 
 def language_code(lang: str) -> str:
-    """The language of a tag such as "EN" or "en_US"."""
-    return lang.strip().lower().replace("_", "-").partition("-")[0]
+    """The language of a tag such as "EN" or "en_US", or of a name such as "English"."""
+    name = lang.strip().lower().replace("_", "-").partition("-")[0]
+    return next((code for code, names in _LANGUAGE_NAMES.items() if name in names), name)
 
 
 def with_events(chunk: Chunk, events: list[list[Event]], filters: Filters) -> Iterator[Document]:

@@ -8,8 +8,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from ..errors import EvtempError
-from .filters import Counts, counted
+from ..errors import EvtempError, counted
+from .filters import Counts
 from .shards import Shard, Tagged
 
 logger = logging.getLogger(__name__)

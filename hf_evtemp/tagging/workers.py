@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 import warnings
@@ -52,6 +53,7 @@ def process_pool(processes: int) -> Iterator[Any]:
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
     warnings.filterwarnings("ignore", "A worker was restarted", module="loky")  # as after a very long document
+    _start_quiet_tracker()
     limits = dict.fromkeys(_THREAD_LIMITS, "1")
     pool = ProcessPoolExecutor(processes, initializer=_follow_parent, initargs=(os.getpid(),), env=limits)
     try:
@@ -64,6 +66,17 @@ def process_pool(processes: int) -> Iterator[Any]:
         ) from None
     finally:
         pool.shutdown(kill_workers=True)
+
+
+def _start_quiet_tracker() -> None:
+    """After `kill -9` that process frees the pool's semaphores, and would warn about a leak that it has prevented."""
+    from loky.backend.resource_tracker import ensure_running
+
+    sys.warnoptions.append("ignore:resource_tracker")  # it starts with this interpreter's -W options
+    try:
+        ensure_running()
+    finally:
+        sys.warnoptions.pop()
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ..document import Document, Event
+from ..errors import counted
 from .pieces import cut_at_events
 
 _STATUS_STYLES = {"PAST": "blue", "ONGOING": "yellow", "FUTURE": "green"}
@@ -30,7 +31,7 @@ def print_events(documents: Iterable[Document], stream: TextIO, *, with_text: bo
     width = max(80, shutil.get_terminal_size().columns if stream.isatty() else 120) - len(_HEADER) - 1
     for number, document in enumerate(documents):
         count = len(document.events)
-        heading = f"{printable(str(document.id))}: {count or 'no'} event{'' if count == 1 else 's'}"
+        heading = f"{printable(str(document.id))}: {counted(count, 'event') if count else 'no events'}"
         console.print(Text("\n" if number else "").append(heading, "bold"))
         if count and with_text:
             for paragraph in _marked_paragraphs(document):

@@ -9,7 +9,8 @@ from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from ..document import STATUSES, Document, Event
-from .pieces import Piece, count_of, cut_at_events, event_words
+from ..errors import counted
+from .pieces import Piece, cut_at_events, event_words
 
 if TYPE_CHECKING:
     from ..tagging.explanation import Explanation
@@ -60,7 +61,7 @@ def document_html(document: Document, *, characters: int = NOTEBOOK_CHARACTERS) 
         events = [event for event in document.events if event.end <= characters]
         note = (
             f'<p class="note">These are the first {characters:,} of {len(document.text):,} characters, and '
-            f"{len(events):,} of {count_of(len(document.events), 'event')}. An HTML report shows them all.</p>"
+            f"{len(events):,} of {counted(len(document.events), 'event')}. An HTML report shows them all.</p>"
         )
         document = replace(document, text=document.text[:characters], events=events)
     text = marked_text(document.text, cut_at_events(document))
@@ -94,7 +95,7 @@ def _event_table(document: Document) -> str:
     ]
     return (
         f'<p class="note">{key} <span class="key" data-negated>negated</span></p>'
-        f"<details><summary>{count_of(len(rows), 'event')}</summary>"
+        f"<details><summary>{counted(len(rows), 'event')}</summary>"
         f"{_table(('Event', 'Status', 'Class', 'Negated'), rows)}</details>"
     )
 

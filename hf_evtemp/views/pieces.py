@@ -35,7 +35,3 @@ def cut_at_events(document: Document) -> Iterator[Piece]:
 
 def event_words(text: str, event: Event) -> str:
     return " ".join(word for start, end in event.spans for word in text[start:end].split())
-
-
-def count_of(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -14,13 +14,13 @@ import jinja2
 from markupsafe import Markup
 
 from ..document import EVENT_CLASSES, STATUSES, Document
-from ..errors import EvtempError
-from ..formats.records import find_column
+from ..errors import EvtempError, counted
+from ..formats.fields import date_candidates
 from ..models.windows import sentence_bounds
 from ..models.words import split_words
 from ..tagging.dates import document_date
 from .markup import asset, escape, marked_text
-from .pieces import Piece, count_of, cut_at_events
+from .pieces import Piece, cut_at_events
 
 logger = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ class _Calendar:
         self.readable = True
 
     def add(self, document: Document) -> None:
-        column = self._column or (find_column(document.extra, "date") if self.readable else None)
+        column = self._column or ("date" if self.readable and date_candidates(document.extra) else None)
         try:
             self.dates.append(document_date(document, column, self._order) if column else None)
         except EvtempError as error:
@@ -69,7 +69,7 @@ def write_report(
 ) -> None:
     """Nothing is written until all is read. Documents with no events are counted, and not shown.
 
-    The timeline follows `date_column`, or else a column named "date".
+    The timeline follows `date_column`, or else the obvious column of dates.
     """
     articles: list[_Article] = []
     labels: Counter[tuple[str | None, str | None, bool]] = Counter()
@@ -86,17 +86,17 @@ def write_report(
         articles.append(_Article(title, columns, document.lang, Markup("".join(_sentences(document)))))
         calendar.add(document)
 
-    counted = Counter({key: count for key, count in labels.items() if include_negated or not key[2]})
+    included = Counter({key: count for key, count in labels.items() if include_negated or not key[2]})
     environment = jinja2.Environment(finalize=_as_text, trim_blocks=True, lstrip_blocks=True)
     page = environment.from_string(asset("report.html")).generate(
         articles=list(zip(articles, calendar.dates, strict=True)),
         dated=calendar.readable and any(calendar.dates),
-        facets={"status": _facet(STATUSES, 0, labels, counted), "class": _facet(EVENT_CLASSES, 1, labels, counted)},
-        events=counted.total(),
+        facets={"status": _facet(STATUSES, 0, labels, included), "class": _facet(EVENT_CLASSES, 1, labels, included)},
+        events=included.total(),
         negated=sum(count for key, count in labels.items() if key[2]),
         include_negated=include_negated,
         eventless=eventless,
-        count_of=count_of,
+        counted=counted,
         style=Markup(asset("marks.css") + asset("report.css")),
         head_script=Markup('document.documentElement.classList.add("js");'),
         script=Markup(asset("timeline.js") + asset("report.js")),
@@ -118,11 +118,11 @@ def _refuse_too_much(events: int, characters: int) -> None:
         )
 
 
-def _facet(order: Iterable[str], field: int, labels: Counter, counted: Counter) -> dict[str, int]:
+def _facet(order: Iterable[str], field: int, labels: Counter, included: Counter) -> dict[str, int]:
     """The count for each label that occurs. "" is the unknown one."""
     present = {key[field] or "" for key in labels}
     names = [name for name in order if name in present] + sorted(present.difference(order))
-    return {name: sum(count for key, count in counted.items() if (key[field] or "") == name) for name in names}
+    return {name: sum(count for key, count in included.items() if (key[field] or "") == name) for name in names}
 
 
 def _title_and_columns(document: Document) -> tuple[str, list[tuple[str, str]]]:

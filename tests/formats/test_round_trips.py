@@ -1,4 +1,3 @@
-import io
 import json
 import tempfile
 from pathlib import Path
@@ -8,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hf_evtemp import EVENT_CLASSES, STATUSES, Document, Event, EvtempError, read, write
-from hf_evtemp.formats.writing import write_stream
 
 WORDS = ["strike", "è", "l’opera", "<b>", "a&b", "]]>", '"', "🔥", "e\u0301", "#", "O", "7", ".", "didn't"]
 GAPS = [" ", "  ", "\r\n", "\n\n", "\t", "\u00a0", "\u2028", "\r"]
@@ -60,10 +58,9 @@ def test_token_formats_keep_characters_and_labels(name, document):
     assert through(copy, name) == copy
 
 
-def test_a_jsonl_record_is_one_line_however_it_is_split():
-    stream = io.StringIO()
-    write_stream([Document("a", "one\u2028two\x85three\n")], stream, "jsonl")
-    (line,) = stream.getvalue().splitlines()
+def test_a_jsonl_record_is_one_line_however_it_is_split(capsys):
+    write([Document("a", "one\u2028two\x85three\n")], None)
+    (line,) = capsys.readouterr().out.splitlines()
     assert json.loads(line)["text"] == "one\u2028two\x85three\n"
 
 

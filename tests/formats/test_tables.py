@@ -278,3 +278,15 @@ def test_a_long_json_list_on_one_line_or_many(tmp_path):
     records = [{"id": number, "text": "é \\ " * (number % 900), "flag": True} for number in range(1000)]
     for indent in (None, 1):
         assert cells(saved(tmp_path, "a.json", json.dumps(records, indent=indent))) == [[*r.values()] for r in records]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_sheet_that_excel_saved_as_text(tmp_path, encoding):
+    path = saved(tmp_path, "a.txt", table([HEADER, *ROWS], delimiter="\t").encode(encoding))
+    assert [(d.id, d.text, d.extra["ref"]) for d in read(path, encoding=encoding)] == list(map(tuple, ROWS))
+    assert [d.id for d in read(path, encoding=encoding, input_format="text")] == ["a"]
+
+
+@pytest.mark.parametrize("text", ["\tDrivers will strike.\n\tTalks ended.\n", "Article\t1\nDrivers\tstrike\n"])
+def test_a_text_with_tabs_stays_one_text(tmp_path, text):
+    assert [document.text for document in read(saved(tmp_path, "a.txt", text))] == [text]

@@ -51,7 +51,7 @@ def test_the_same_command_finishes_a_stopped_job(evtemp, articles, expected, joi
         wait_until(lambda: has_ended(workers[1]))
     error = job.communicate("".join(lines[1500:]) if stop == "a worker's death" else None)[1]
     assert job.returncode == {"kill -9": -9, "Ctrl-C": 130, "kill": 143, "a worker's death": 1}[stop]
-    assert stop == "kill -9" or ("Traceback" not in error and "same command" in error)
+    assert error == "" if stop == "kill -9" else ("Traceback" not in error and "same command" in error)
     wait_until(lambda: all(map(has_ended, children)))
     with pytest.raises(EvtempError, match="has not finished"):
         read(out)

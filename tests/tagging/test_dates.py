@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hf_evtemp.tagging.dates import AmbiguousDate, parse_date
+from hf_evtemp import Document, EvtempError
+from hf_evtemp.tagging.dates import AmbiguousDate, document_date, parse_date
 
 SPELLINGS = """
 2025-03-04 | 2025-3-4 | 2025/03/04 | 2025.03.04 | 20250304 | 20250304231500 | 2025-03-04 23:15 | 2025-03-04T23:15:00Z
@@ -48,11 +49,32 @@ def test_day_and_month_are_never_guessed(day, separator, year, time):
     for order, fields in (("dmy", ["%d", "%m", year]), ("mdy", ["%m", "%d", year])):
         text = day.strftime(separator.join(fields)) + time
         assert parse_date(text, order) == day
-        if day.day > 12 or day.day == day.month:
+        if separator == "-" and year == "%y":
+            assert parse_date(day.strftime("%y-%m-%d") + time, "ymd") == day
+        elif day.day > 12 or day.day == day.month:
             assert parse_date(text) == day
         else:
             with pytest.raises(AmbiguousDate, match="--date-order"):
                 parse_date(text)
+
+
+def test_nor_is_the_place_of_a_short_year():
+    with pytest.raises(AmbiguousDate, match="--date-order ymd"):
+        parse_date("19-04-28")
+    assert parse_date("19-04-28", "ymd") == date(2019, 4, 28)
+    assert parse_date("19-04-98") == date(1998, 4, 19)
+
+
+@pytest.mark.parametrize("names", [["Publication Date"], ["published_at", "updated"], ["Fecha"], ["DATE", "Data"]])
+def test_the_obvious_column(names):
+    document = Document(0, "", extra=dict(zip(names, ["2025-03-04", "2020-01-01"], strict=False)))
+    assert document_date(document, "date") == date(2025, 3, 4)
+
+
+@pytest.mark.parametrize("names", [["Date", "DATE"], ["published", "Data"], ["updated"]])
+def test_doubt_about_the_column_names_the_option(names):
+    with pytest.raises(EvtempError, match="--date-column"):
+        document_date(Document(0, "", extra=dict.fromkeys(names, "2025-03-04")), "date")
 
 
 @pytest.mark.parametrize("value", [None, "", " ", "N/A", float("nan")])

@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from hf_evtemp import Event, EvtempError, Tagger
+from hf_evtemp import Event, EvtempError, Tagger, load
 
 EVENTS = [
     Event(0, 1, "a", None, "FUTURE", False, 0.9, 0.5),
@@ -120,3 +120,9 @@ def test_a_column_in_doubt_stops_the_run_with_one_line(evtemp, articles, tmp_pat
     code, _, error = evtemp("tag", articles, *QUESTION, *more, "-o", tmp_path / "out.jsonl")
     assert code == 1 and message in error and len(error.splitlines()) == 1
     assert not (tmp_path / "out.jsonl").exists()
+
+
+@pytest.mark.parametrize("lang", ["English", "eng", "Italiano", "Español", " "])
+def test_a_language_may_be_spelt_out(lang):
+    document = load(workers=1)({"text": "Drivers will strike on Friday.", "lang": lang})
+    assert document.lang == lang and document.events

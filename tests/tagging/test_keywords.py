@@ -38,6 +38,8 @@ def tagger():
         ("unrest", "Lo sciopero generale e il sit-in", ["sciopero generale", "sit-in"]),
         ("unrest", "Air strikes; se puso en marcha; they rioted", ["rioted"]),
         ("unrest,air strikes,flood", "Air strikes, a flood, huelgas", ["Air strikes", "flood", "huelgas"]),
+        ("unrest", "It demonstrates that they demonstrated there alla vigilia", ["demonstrated"]),
+        ("unrest,! rally,!rallies", "A rally, rallies and a riot", ["riot"]),
     ],
 )
 def test_matches(keywords, text, expected):
@@ -73,6 +75,10 @@ def test_matches_are_the_listed_words_in_any_case_and_accent_form(keywords, piec
         "It closes by mid-March.",
         "February and March were dry.",
         "March was a wet month.",
+        "Vote Set For March",
+        "It runs on 3-5 March.",
+        "The March-April quarter was weak.",
+        "March’s figures were weak.",
     ],
 )
 @pytest.mark.parametrize("keywords", ["unrest", "march"])
@@ -88,6 +94,13 @@ def test_the_month_is_no_event(tagger, text, keywords):
         "Workers March On Capital",
         "They will march in March.",
         "Some 20 march to the gates.",
+        "March turns violent in capital",
+        "Shops closed. March against austerity draws thousands",
+        "Students will march April 5 in Boston.",
+        "They plan a march next April.",
+        "The march, April 5, was calm.",
+        "Veterans march 3 times a year.",
+        "The walk-in march ended.",
     ],
 )
 def test_a_march_is_one(tagger, text):
@@ -135,7 +148,7 @@ def test_every_kind_of_model(model, text, expected):
     assert (event.text, event.status) == expected and event.score > 0.05
 
 
-@pytest.mark.parametrize("keywords", ["", " , ", [], "?!", "strik*", "a" * 201])
+@pytest.mark.parametrize("keywords", ["", " , ", [], "?!", "strik*", "!strike", "a" * 201])
 def test_keywords_that_could_match_nothing_are_refused(tagger, keywords):
     with pytest.raises(EvtempError, match="--keywords"):
         tagger("text", keywords=keywords)

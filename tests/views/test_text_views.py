@@ -109,3 +109,15 @@ def test_the_terminal_names_each_status_and_honours_no_color(article, monkeypatc
     )
     assert "\x1b" not in plain
     assert plain == terminal.getvalue() if no_color else "\x1b[1;32m[strike:FUTURE]" in terminal.getvalue()
+
+
+def test_two_columns_of_dates_give_no_timeline(article, caplog):
+    documents = [article("a", "A strike.", ("strike", "PAST", None, False), Date="2026-03-01", DATE="2026-04-01")]
+    assert not report_of(documents).xpath("//*[@id='timeline']") and "--date-column" in caplog.text
+
+
+def test_convert_takes_the_reports_options(evtemp, write_jsonl):
+    path = write_jsonl([{"text": "A strike.", "seen": "03/04/2026", "events": [{"start": 2, "end": 8}]}])
+    options = ("--date-column", "seen", "--date-order", "dmy")
+    assert 'data-date="2026-04-03"' in evtemp("convert", path, "--format", "html", *options)[1]
+    assert "are for an HTML report" in evtemp("convert", path, *options)[2]
