@@ -82,9 +82,9 @@ def prepare(
     words, matrix = _vocabulary(vectors, settings)
     letters = Counter(letter for source in sources for document in source.train for letter in document.text)
     # Rare characters train the id that unseen ones get.
-    alphabet = "".join(
-        sorted({new for old, count in letters.items() if count > 2 for new in normalize_word(old)} | {"'"})
-    )
+    common = [letter for letter, count in letters.items() if count > 2]
+    spaces = set(common) & set(" \t\r\n")  # in no word, but the checkpoints of 0.1.0 have rows for them
+    alphabet = "".join(sorted({new for old in common for new in normalize_word(old)} | spaces | {"'"}))
     tokenizer = BiLstmCrfTokenizer(words=words, alphabet=alphabet)
     config = BiLstmCrfConfig(
         languages=languages(gold),

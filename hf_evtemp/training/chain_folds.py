@@ -1,6 +1,5 @@
 """The protocol of Dai et al.: tune on one split, and cross-validate on the rest."""
 
-import hashlib
 import json
 import logging
 from collections import Counter
@@ -22,6 +21,7 @@ from ..scoring.measures import label_scores
 from ..tagging.chain import classify
 from .chain_examples import Example, make_task, one_hot
 from .chain_setup import ModelSettings, build_model
+from .keys import work_key
 from .loop import TrainingSettings, fit
 from .processes import share_out
 from .vectors import WordVectors
@@ -100,7 +100,7 @@ class CrossValidation:
     def _train(self, fold: int, dropout: float, epochs: int, *, tune: bool) -> Mapping[str, Any]:
         settings, training = replace(self.settings, dropout=dropout), replace(self.training, epochs=epochs)
         described = (self.fingerprint, self.folds.tolist(), fold, settings, training, tune)
-        key = hashlib.sha256(repr(described).encode()).hexdigest()[:24]
+        key = work_key(repr(described), length=24)
         result, checkpoint = self.work / f"{key}.json", self.work / f"{key}.pt"
         if result.exists():
             return json.loads(result.read_bytes())

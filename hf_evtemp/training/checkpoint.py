@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from ..errors import InputError
+from ..errors import EvtempError, InputError
 from .stepping import Stepper
 
 logger = logging.getLogger(__name__)
@@ -73,7 +73,11 @@ class Checkpoint:
 
 def restore(state: State, stepper: Stepper) -> Progress:
     """Empties `state`, so that its copy of the weights is not held for the whole run."""
-    stepper.model.load_state_dict(state.pop("weights"), strict=False)
+    weights = state.pop("weights")
+    shapes = {name: weight.shape for name, weight in trainable_weights(stepper.model).items()}
+    if shapes != {name: weight.shape for name, weight in weights.items()}:
+        raise EvtempError("the checkpoint is of another network than the recipe gives now; delete it or change -o")
+    stepper.model.load_state_dict(weights, strict=False)
     stepper.optimizer.load_state_dict(state.pop("optimizer"))
     if stepper.scaler and state.get("scaler"):
         stepper.scaler.load_state_dict(state["scaler"])

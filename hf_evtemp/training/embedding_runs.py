@@ -1,6 +1,5 @@
 """The runs behind a comparison of word vectors. Each is kept once it is done, so that a stopped one resumes."""
 
-import hashlib
 import json
 import logging
 from collections import Counter
@@ -17,6 +16,7 @@ from ..formats.writing import open_output
 from .bilstm_crf_setup import ModelSettings, count_words, prepare
 from .corpus_counts import out_of_vocabulary
 from .data import Source, digest
+from .keys import work_key
 from .loop import TrainingSettings, fit
 from .vector_sources import VectorSource, make_vectors
 
@@ -44,7 +44,7 @@ class Runs:
     def kept(self, settings: object, compute: Callable[[str], Result]) -> Result:
         """The result for these settings and this data: read back, or else computed from the key that names them."""
         data = [(source.settings, source.describe()) for source in self.sources], digest(self.splits["test"])
-        key = hashlib.sha256(ascii((settings, data)).encode()).hexdigest()[:16]
+        key = work_key(ascii((settings, data)), length=16)
         path = self.work / f"result-{key}.json"
         if not path.exists():
             predicted, facts = compute(key)
