@@ -4,6 +4,8 @@ Only the main one runs a recipe, so data is read, cached, validated and saved on
 send them a function to call: their part of a training, or whole trainings of their own.
 """
 
+import logging
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,6 +17,8 @@ from accelerate import PartialState
 from accelerate.utils import broadcast_object_list, gather_object, parse_flag_from_env
 
 from ..errors import EvtempError
+
+logger = logging.getLogger(__name__)
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -50,7 +54,15 @@ def from_main(value: Any = None) -> Any:
 def lead(work: Callable[[], None]) -> None:
     """Do `work` in the main process. The others answer its calls, and return when it is done."""
     state = process_state()
-    if state.num_processes == 1 or _team.led:
+    if _team.led:
+        work()
+    elif state.num_processes == 1:
+        # The launcher sets the first always, and the second when it is asked for several processes.
+        if "ACCELERATE_USE_CPU" in os.environ and "MASTER_ADDR" in os.environ and "WORLD_SIZE" not in os.environ:
+            logger.warning(
+                "accelerate launch started only one process. For several, also on a CPU, give it --multi_gpu and no "
+                "--cpu; ACCELERATE_USE_CPU=true leaves a GPU unused"
+            )
         work()
     elif state.is_main_process:
         _lead(work)

@@ -2,19 +2,25 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+from accelerate.commands.launch import launch_command_parser
 from accelerate.state import AcceleratorState
+from accelerate.utils import prepare_simple_launcher_cmd_env
 from safetensors.torch import load_file
 
 from hf_evtemp import EvtempError
 from hf_evtemp.models.crf import BioCrf
 from hf_evtemp.models.modeling_bilstm_crf import CharacterCnn
+from hf_evtemp.syntax import load_parser
 from hf_evtemp.training import train
+from hf_evtemp.training.processes import lead
 
 # 120 documents less the held-out ones do not divide into these batches, and some runs have batches of one.
 TRAINING = '[training]\nepochs = {}\nbatch_size = {}\nlearning_rate = 0.01\nmax_grad_norm = 1.0\nprecision = "fp32"\n'
@@ -36,6 +42,8 @@ TABLES = {
     f'test_path = "{{workshop}}/gold.jsonl"\n[[vectors]]\nname = "a"\n{VECTORS}[[vectors]]\nname = "b"\n{VECTORS}{CRF}',
 }
 TABLES = {name: recipe + TRAINING.format(2, 16) for name, recipe in TABLES.items()}
+
+TREE = "1\tPilots\t_\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\tstrike\t_\tVERB\t_\t_\t0\troot\t_\t_\n\n"
 
 WATCHED_RUNS = """
 import json, os, shutil, sys
@@ -89,7 +97,23 @@ def folder(workshop, tmp_path_factory):
     (folder / "vectors.txt").write_text("".join(f"{w} {' '.join(map(str, rng.normal(size=6)))}\n" for w in words))
     for name, recipe in (MODELS | TABLES).items():
         (folder / f"{name}.toml").write_text((recipe + DATA).format(workshop=workshop.as_posix(), folder=folder))
+    write_parser_recipe(folder, words)
     return folder
+
+
+def write_parser_recipe(folder, words):
+    """The shipped parser's, for two steps on a few trees."""
+    nlp = pytest.importorskip("spacy").blank("en")
+    for number, word in enumerate(words):
+        nlp.vocab.set_vector(word, np.random.default_rng(number).normal(size=8).astype("float32"))
+    nlp.to_disk(folder / "spacy-vectors")
+    (folder / "trees.conllu").write_text(f"# text = Pilots strike\n{TREE}" * 20)
+    changes = dict.fromkeys(["train", "dev", "test"], '"trees.conllu"') | {"news": "[]", "package": '"./spacy-vectors"'}
+    changes |= dict.fromkeys(["dimensions", "steps", "eval_steps", "max_steps", "eval_interval"], "2")
+    recipe = (Path(__file__).parents[2] / "recipes" / "parser-en.toml").read_text(encoding="utf-8")
+    for key, value in changes.items():
+        recipe = re.sub(rf"(?m)^{key} = .*", f"{key} = {value}", recipe)
+    (folder / "parser.toml").write_text(recipe, encoding="utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -100,7 +124,7 @@ def seen(folder):
     (folder / "runs.py").write_text(WATCHED_RUNS)
     launch = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes=2"]
     environment = os.environ | {"ACCELERATE_USE_CPU": "true", "GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"}
-    names = [name for name in MODELS | TABLES if name != "joint"]
+    names = [name for name in (*MODELS, "parser", *TABLES) if name != "joint"]
     subprocess.run([*launch, "--main_process_port=0", "runs.py", *names], cwd=folder, env=environment, check=True)
     return [json.loads((folder / f"seen-{rank}.json").read_bytes()) for rank in range(2)]
 
@@ -125,6 +149,21 @@ def test_a_table_shares_out_its_runs(name, folder, seen):
     assert (folder / "two" / name / "table.md").read_text() == (one / "table.md").read_text()
 
 
+def test_a_parser_trains_in_the_main_process_while_the_other_waits(folder, seen):
+    assert set(record(folder / "two/parser")["scores"]) == {"dev", "test"}
+    assert load_parser(folder / "two/parser", lang="en").parse(["Pilots strike"], [[(7, 13)]])[0]
+
+
+@pytest.mark.parametrize(("processes", "told"), [(1, False), (2, True)])
+def test_a_launch_that_starts_fewer_processes_than_asked_says_so(processes, told, monkeypatch, caplog):
+    options = f"--cpu --num_processes {processes} --num_machines 1 --mixed_precision no --dynamo_backend no run.py"
+    _, environment = prepare_simple_launcher_cmd_env(launch_command_parser().parse_args(options.split()))
+    monkeypatch.setattr(os, "environ", environment)
+    done = []
+    lead(lambda: done.append(True))
+    assert done and ("started only one process" in caplog.text) == told
+
+
 def test_each_example_is_learnt_once_and_only_the_main_process_scores_and_saves(folder, seen):
     main, other = seen
     assert main["rows"] + other["rows"] == 3 * record(folder / "two/joint")["data"][0]["train"]["documents"]
@@ -138,7 +177,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(folder, seen):
 
 
 def test_a_refused_run_fails_in_every_process(seen):
-    assert [process["codes"] for process in seen] == [[0, 0, 1, 0, 0, 0, 0, 0]] * 2
+    assert [process["codes"] for process in seen] == [[0, 0, 1, 0, 0, 0, 0, 0, 0]] * 2
 
 
 @pytest.fixture
