@@ -1,3 +1,4 @@
+import functools
 import json
 import os
 import tempfile
@@ -61,6 +62,27 @@ def public_data():
     if "EVTEMP_DATA" not in os.environ:
         pytest.skip("EVTEMP_DATA does not name a folder of the public corpora")
     return Path(os.environ["EVTEMP_DATA"])
+
+
+@pytest.fixture(scope="session")
+def shipped():
+    """Gives a shipped model's tagger, loaded once. Skips where its encoder is not in the Hugging Face cache."""
+    from huggingface_hub import try_to_load_from_cache
+
+    import hf_evtemp
+    from hf_evtemp.tagging.loading import read_config
+
+    @functools.cache
+    def tagger(name):
+        encoder = read_config(Path(hf_evtemp.model_path(name))).get("adapted_encoder")
+        if encoder and not try_to_load_from_cache(encoder["name"], "model.safetensors", revision=encoder["revision"]):
+            pytest.skip(f"{name} needs {encoder['name']}: `evtemp tag --model {name} --text Hello` downloads it once")
+        return hf_evtemp.load(name)
+
+    with pytest.MonkeyPatch.context() as patch:
+        # An encoder's export takes most of a minute, and those of the tests' small models must not push it out.
+        patch.setattr("hf_evtemp.tagging.exports._CACHED_EXPORTS", 1_000)
+        yield tagger
 
 
 @pytest.fixture

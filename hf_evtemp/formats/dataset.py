@@ -77,6 +77,13 @@ class StoredDataset:
         return list(self.metadata.get(CARD_KEY, {}).get("corpora", []))
 
     @property
+    def license(self) -> str | None:
+        """As its card states it. The Hub's form writes a list."""
+        stated = self.metadata.get("license")
+        names = [stated] if isinstance(stated, str) else stated if isinstance(stated, list) else []
+        return "other" if len(names) > 1 else next((str(name) for name in names if name != "unknown"), None)
+
+    @property
     def default_config(self) -> str:
         """The one that `datasets.load_dataset` opens."""
         marked = [
@@ -116,12 +123,12 @@ class StoredDataset:
 
 def _download(repo_id: str, patterns: list[str], revision: str | None = None) -> Path:
     from huggingface_hub import snapshot_download
-    from huggingface_hub.utils import disable_progress_bars
+    from huggingface_hub.utils import disable_progress_bars, httpx
 
     try:
         with disable_progress_bars():
             return Path(snapshot_download(repo_id, repo_type="dataset", revision=revision, allow_patterns=patterns))
-    except (OSError, ValueError):
+    except (OSError, ValueError, httpx.TransportError):
         raise EvtempError(f"{repo_id}: no such file or folder, and the Hub served no such dataset") from None
 
 

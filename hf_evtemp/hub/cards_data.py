@@ -45,7 +45,10 @@ def _sources(record: Mapping[str, Any]) -> list[Mapping[str, Any]]:
 
 
 def _terms(entry: Mapping[str, Any]) -> Terms:
-    return terms_of(entry.get("corpus", entry["name"]))
+    terms = terms_of(entry.get("corpus", entry["name"]))
+    if terms is UNKNOWN and (stated := entry.get("license")):
+        return Terms(stated=f"The dataset's card states {stated}.", weights=UNKNOWN.weights, license=stated)
+    return terms
 
 
 def _use(entry: Mapping[str, Any]) -> str:

@@ -10,6 +10,7 @@ from huggingface_hub import DatasetCard, DatasetCardData
 from ..corpora import CORPORA
 from ..corpora.terms import license_of, terms_of
 from ..formats.dataset import CARD_KEY, FORMAT_VERSION
+from ..tagging.tagger import language_code
 from .corpus_copy import CorpusCopy
 from .recognition import restriction
 
@@ -54,7 +55,7 @@ def make_card(
     title = html.escape(copy.collection.title)
     data = DatasetCardData(
         pretty_name=copy.collection.title,
-        language=sorted({lang[:2].lower() for lang in copy.languages}) or None,
+        language=sorted(set(map(language_code, copy.languages))) or None,
         task_categories=["token-classification"],
         tags=["events", "timeml", "hf_evtemp"],
         configs=list(configs),

@@ -1,6 +1,6 @@
 """Any corpus as 🤗 Datasets, in one step."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ def load_dataset(
     source: str | PathLike[str],
     name: str | None = None,
     *,
-    split: str | None = None,
+    split: str | Sequence[str] | None = None,
     parser: str | Mapping[str, str] | None = None,
     corpus: str | None = None,
     license: str | None = None,
@@ -31,6 +31,7 @@ def load_dataset(
 ) -> Any:
     """A `DatasetDict`, or the `Dataset` of one `split`, from any readable corpus, a dataset folder or a Hub id.
 
+    As in 🤗 Datasets, `split` may be "train[:10%]", "train+test", "all" or a list of those.
     `name` is the config: documents, bio, mentions, chains, windows or trees; the last three take a `parser`.
     `corpus` picks one in a folder of several. `license` states that the text is the user's own, and on what terms.
     """
@@ -41,8 +42,8 @@ def load_dataset(
         if is_dataset(source):
             stored = StoredDataset.open(source)
             config, corpora = stored.config(name or stored.default_config), stored.corpora
-            license = stored.metadata.get("license") if isinstance(stored.metadata.get("license"), str) else None
-            wanted = stored.configs[config] if split is None else [split]
+            license = stored.license
+            wanted = [one for one in stored.configs[config] if str(split) == one] or stored.configs[config]
             tables = {one: _read_tables(stored.files(config, one)) for one in wanted}
         else:
             copy = read_copy(
@@ -55,9 +56,23 @@ def load_dataset(
             )
             for one, table in tables.items()
         }
-    if split is not None and split not in splits:
-        raise InputError(source, None, f"has no split {split!r}, only {', '.join(splits)}")
-    return guard(datasets.DatasetDict(splits) if split is None else splits[split])
+    if split is None:
+        return guard(datasets.DatasetDict(splits))
+    if isinstance(split, list | tuple):
+        return [_select(splits, str(one), source) for one in split]
+    return _select(splits, str(split), source)
+
+
+def _select(splits: Mapping[str, datasets.Dataset], split: str, source: str | PathLike[str]) -> datasets.Dataset:
+    if split in splits:
+        return guard(splits[split])
+    try:
+        instruction = datasets.ReadInstruction.from_spec("+".join(splits) if split == "all" else split)
+        ranges = instruction.to_absolute({name: len(rows) for name, rows in splits.items()})
+    except ValueError:
+        raise InputError(source, None, f"has no split {split!r}, only {', '.join(splits)}") from None
+    parts = [splits[part.splitname].select(range(part.from_, part.to)) for part in ranges]
+    return guard(datasets.concatenate_datasets(parts))
 
 
 def is_saved_to_disk(source: str | PathLike[str]) -> bool:

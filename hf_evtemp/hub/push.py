@@ -17,6 +17,7 @@ from huggingface_hub.utils import validate_repo_id
 from ..errors import EvtempError, InputError
 from ..formats.dataset import CARD, StoredDataset, is_dataset
 from ..formats.source import located
+from ..models.provenance import PARSER_FILES
 from ..models.pushing import WEIGHT_FILES, files_under, push_files
 from ..tagging.loading import model_path, read_config, shipped_models
 from .corpus_copy import read_copy
@@ -37,7 +38,7 @@ _MODEL_FILES = (
     *("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "words.json"),
     *("model.safetensors", "model-*-of-*.safetensors", "model.safetensors.index.json", "*.onnx"),
     *("adapter/adapter_config.json", "adapter/adapter_model.safetensors"),
-    *("parser/resources.json", "parser/training.json", "parser/??/*/*.pt"),
+    *PARSER_FILES,
 )
 _DATA_FILES = ("*.parquet",)
 
@@ -58,11 +59,14 @@ def push(
     """
     options: dict[str, Any] = {"private": private, "token": token, "commit_message": commit_message}
     if isinstance(source, Dataset | DatasetDict):
+        _refuse_corpus_options(corpus_options)
         return push_dataset(source, repo_id, **options)
     upload: Upload = partial(push_files, repo_id=repo_id, **options)
     with hub_errors(repo_id), TemporaryDirectory() as staging:
         validate_repo_id(repo_id)
         path = Path(model_path(source) if source in shipped_models() else source)
+        if (path / "config.json").exists() or is_saved_to_disk(path) or is_dataset(path):
+            _refuse_corpus_options(corpus_options)
         if source == "metric" or path.resolve() == Path(metric_path()).resolve():
             files = metric_files(repo_id.rpartition("/")[2])
             return upload(files, repo_type="space", space_sdk="static")
@@ -77,6 +81,11 @@ def push(
             return _push_dataset_folder(path, upload)
         _write_corpus(path, Path(staging), corpus_options)
         return _push_dataset_folder(Path(staging), upload)
+
+
+def _refuse_corpus_options(options: dict[str, Any]) -> None:
+    if given := [name for name in ("license", "corpus") if options.get(name)]:
+        raise EvtempError(f"{given[0]!r} is for a corpus's own files: give it when you load or build the dataset")
 
 
 def _push_model(folder: Path, staging: Path, upload: Upload) -> CommitInfo:

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from transformers import PreTrainedConfig, PreTrainedModel
 from transformers.utils import CONFIG_NAME, cached_file
 
+from .configuration_base import EvtempConfig
 from .provenance import PARSER_FOLDER, RECORD, SCORES, Provenance, read_json, replace_card
 from .pushing import PrivatePushMixin
 
@@ -23,7 +24,9 @@ _NO_BEARING_ON_SCORES = {"adapted_encoder", "format_version", *(field.name for f
 def checksums(model: nn.Module, *, largest: int | None = None) -> list[int]:
     """Of each parameter's bits, the same on every device. `largest` leaves out those with more values."""
     weights = (w for w in model.parameters() if not w.is_meta and (largest is None or w.numel() <= largest))
-    return [int(weight.float().view(torch.int32).sum(dtype=torch.int32)) for weight in weights]
+    bits = (weight.float().view(torch.int32).flatten() for weight in weights)
+    # The second sum changes when values only trade places.
+    return [int(part.sum(dtype=torch.int32)) for values in bits for part in (values, values[::7])]
 
 
 def class_reference(kind: type) -> str:
@@ -35,9 +38,16 @@ class _WithProvenance(PreTrainedModel):
     _auto_class = "AutoModel"  # saving then copies the code, for those who lack this package
     task_class: str  # the name of the AutoModelFor… that loads it
 
-    def __init__(self, config: PreTrainedConfig) -> None:
+    def __init__(self, config: EvtempConfig) -> None:
         super().__init__(config)
+        if list(map(str, (config.id2label or {}).values())) != config.logit_names:
+            raise ValueError(
+                f"this model's labels are {', '.join(config.logit_names)}: leave out num_labels and id2label, and "
+                "take label ids from config.label2id or from hf_evtemp.auto.encode_dataset"
+            )
         self.provenance = Provenance()
+        self._folder: Path | None = None
+        self._recorded_stamp: set[tuple[Path, int]] = set()
         self._recorded_checksums: list[int] = []
         self._recorded_settings: dict[str, Any] = {}
 
@@ -53,8 +63,9 @@ class _WithProvenance(PreTrainedModel):
         model = loaded[0] if isinstance(loaded, tuple) else loaded
         if pretrained_model_name_or_path is not None:
             folder = _complete_folder(str(pretrained_model_name_or_path), **hub_options)
-            model.provenance, model._recorded_checksums = Provenance.read(folder), checksums(model)
+            model.provenance, model._folder = Provenance.read(folder), folder.resolve()
             model._recorded_settings = read_json(folder / CONFIG_NAME) or {}
+            model._record_as_loaded()
         return loaded
 
     def save_pretrained(self, save_directory: Any, is_main_process: bool = True, *args: Any, **kwargs: Any) -> None:  # type: ignore[override]
@@ -74,6 +85,13 @@ class _WithProvenance(PreTrainedModel):
         elif changed:
             replace_card(folder, None)
 
+    def unchanged_folder(self) -> Path | None:
+        """The folder that it was loaded from, while both still hold the same model."""
+        return self._folder if self._recorded_stamp == _stamp(self._folder) and not self._has_changed() else None
+
+    def _record_as_loaded(self) -> None:
+        self._recorded_checksums, self._recorded_stamp = checksums(self), _stamp(self._folder)
+
     def _has_changed(self) -> bool:
         names = {field.name for field in fields(self.config)} - _NO_BEARING_ON_SCORES
         return checksums(self) != self._recorded_checksums or any(
@@ -87,6 +105,12 @@ class EvtempModel(PrivatePushMixin, _WithProvenance):  # type: ignore[misc]
     def loss_terms(self, input_ids: Tensor) -> Tensor | int:
         """How many terms a batch's loss is the mean of."""
         return len(input_ids)
+
+
+def _stamp(folder: Path | None) -> set[tuple[Path, int]]:
+    """When its config and weights were last written."""
+    patterns = (CONFIG_NAME, "*.safetensors", "adapter/*.safetensors")
+    return {(path, path.stat().st_mtime_ns) for p in patterns for path in folder.glob(p)} if folder else set()
 
 
 def _complete_folder(name: str, *, subfolder: str = "", revision: str | None = None, **options: Any) -> Path:

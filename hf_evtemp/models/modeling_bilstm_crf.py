@@ -3,13 +3,14 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 from transformers import initialization
-from transformers.utils import ModelOutput
+from transformers.utils import ModelOutput, can_return_tuple
 
 from .configuration_base import IGNORED
 from .configuration_bilstm_crf import BiLstmCrfConfig
 from .crf import BioCrf
 from .modeling_base import EvtempModel
 from .reversal import reversal
+from .targets import label_weights
 from .variational_lstm import VariationalBiLstm
 from .word_features import CASINGS, PAD_ID
 
@@ -89,6 +90,7 @@ class BiLstmCrfModel(EvtempModel):
             for scores in module.parameters():
                 initialization.zeros_(scores)
 
+    @can_return_tuple
     def forward(
         self,
         input_ids: Tensor,
@@ -97,12 +99,13 @@ class BiLstmCrfModel(EvtempModel):
         labels: Tensor | None = None,
         weights: Tensor | None = None,
         attention_mask: Tensor | None = None,
+        extra_targets: Tensor | None = None,
     ) -> BiLstmCrfOutput:
         """The ids are as the tokenizer gives them.
 
         `labels` are [batch, words] tag ids, with -100 for a word of which nothing is known. Or they are [batch,
         words, tags], true for each tag that a word may have, such as the B- tags of all classes for an event of
-        unknown class. `weights` are [batch].
+        unknown class. Beside ids, `extra_targets` give such rows for the words that have -100. `weights` are [batch].
         """
         if attention_mask is not None:
             input_ids = input_ids.masked_fill(attention_mask == 0, PAD_ID)
@@ -123,19 +126,18 @@ class BiLstmCrfModel(EvtempModel):
             emissions = self.emissions(states.to(vectors.dtype)).float()  # [words, batch, tags]
             loss = probabilities = tags = None
             if labels is not None:
-                losses = self.crf.loss(emissions, mask, self._allowed_tags(labels).transpose(0, 1))
+                losses = self.crf.loss(emissions, mask, self._allowed_tags(labels, extra_targets).transpose(0, 1))
                 loss = (losses if weights is None else losses * weights).mean()
             if labels is None or not self.training:
                 probabilities = self.crf.marginals(emissions, mask).transpose(0, 1)
                 tags = self.crf.viterbi(emissions, mask).T
         return BiLstmCrfOutput(loss=loss, logits=emissions.transpose(0, 1), probabilities=probabilities, tags=tags)
 
-    def _allowed_tags(self, labels: Tensor) -> Tensor:
+    def _allowed_tags(self, labels: Tensor, extra_targets: Tensor | None = None) -> Tensor:
         """[batch, words, tags]. As in scoring, an I- tag that continues nothing begins an event."""
         if labels.dim() == 2:
             classes, before = self.crf.classes, nn.functional.pad(labels[:, :-1], (1, 0))
             stray = (labels > classes) & (before != labels) & (before != labels - classes) & (before != IGNORED)
-            known = labels != IGNORED
-            labels = nn.functional.one_hot((labels - stray * classes) * known, self.crf.tags) * known.unsqueeze(2)
-        allowed = labels.bool()
+            labels = labels - (stray & (labels < self.crf.tags)) * classes
+        allowed = label_weights(labels, extra_targets, self.crf.tags).bool()
         return allowed | ~allowed.any(2, keepdim=True)

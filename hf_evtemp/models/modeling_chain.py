@@ -4,7 +4,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from transformers import initialization
-from transformers.utils import ModelOutput
+from transformers.utils import ModelOutput, can_return_tuple
 
 from .chain_encoders import CnnEncoder, LstmEncoder, drop_dimensions
 from .configuration_chain import ChainConfig
@@ -57,6 +57,7 @@ class ChainModel(EvtempModel):
     def get_input_embeddings(self) -> nn.Embedding:
         return self.embeddings
 
+    @can_return_tuple
     def forward(
         self,
         input_ids: Tensor | None = None,

@@ -5,14 +5,14 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from transformers import initialization
-from transformers.utils import ModelOutput
+from transformers.utils import ModelOutput, can_return_tuple
 
 from .adapters import load_adapted, save_adapters
 from .backbones import BiLstmBackbone, EncoderBackbone
-from .configuration_base import IGNORED
 from .configuration_joint import JointConfig
 from .heads import HEADS, WIDTH
-from .modeling_base import HUB_OPTIONS, EvtempModel, checksums
+from .modeling_base import HUB_OPTIONS, EvtempModel
+from .targets import label_weights
 
 
 @dataclass
@@ -51,7 +51,7 @@ class JointModel(EvtempModel):
             encoder = load_adapted(source, str(pretrained_model_name_or_path), merge=merge_adapters, **hub_options)
             model.backbone.encoder = encoder.to(model.device, model.dtype).eval()
             model.config.adapted_encoder = None if merge_adapters else source
-            model._recorded_checksums = checksums(model)
+            model._record_as_loaded()
         return loaded
 
     def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:  # type: ignore[override]
@@ -71,14 +71,19 @@ class JointModel(EvtempModel):
     def loss_terms(self, input_ids: Tensor) -> Tensor:
         return (input_ids[:, :, 0] != self.config.pad_token_id).sum().clamp(min=1)
 
+    @can_return_tuple
     def forward(
-        self, input_ids: Tensor, labels: Tensor | None = None, attention_mask: Tensor | None = None
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None = None,
+        labels: Tensor | None = None,
+        extra_targets: Tensor | None = None,
     ) -> JointOutput:
         """`input_ids` are [batch, words, pieces], as the tokenizer gives them.
 
         `labels` are [batch, words, 15]: for each head a one-hot label or a teacher's probabilities, scaled
         by their weight. Zeros mean unknown, and give no loss. [batch, words] ids in `config.id2label` give each
-        word one label, or none with -100.
+        word one label, or none with -100; [batch, words, 15] `extra_targets` then add those of its other heads.
         """
         if attention_mask is not None:
             input_ids = input_ids.masked_fill(attention_mask.unsqueeze(2) == 0, self.config.pad_token_id)
@@ -86,9 +91,7 @@ class JointModel(EvtempModel):
         probabilities = torch.cat([logits[:, :, head].softmax(2) for head in HEADS.values()], 2)
         if labels is None:
             return JointOutput(logits=logits, probabilities=probabilities)
-        if labels.dim() == 2:
-            known = labels != IGNORED
-            labels = nn.functional.one_hot(labels * known, WIDTH) * known.unsqueeze(2)
+        labels = label_weights(labels, extra_targets, WIDTH)
         weighted = [
             self.config.loss_weights.get(name, 1.0) * logits[:, :, head].log_softmax(2) for name, head in HEADS.items()
         ]

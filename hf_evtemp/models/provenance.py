@@ -12,6 +12,8 @@ from typing import Any
 logger = logging.getLogger(__name__)
 
 RECORD, SCORES, CARD, PARSER_FOLDER = "training.json", "scores.json", "README.md", "parser"
+PARSER_FILES = ("parser/resources.json", "parser/training.json", "parser/??/*/*.pt")
+KEPT_CARD = "%s is kept as it was edited, and may describe other weights; delete it for a new one"
 
 _SIGNATURE = "<!-- Written by hf_evtemp, which replaces this file unless it has been edited. Checksum {} -->\n"
 
@@ -87,14 +89,21 @@ def signed(card: str) -> str:
     return card + _SIGNATURE.format(hashlib.sha256(card.encode()).hexdigest()[:12])
 
 
+def is_generated(card: str) -> bool:
+    """Whether we wrote it, and nobody has edited it since."""
+    return card == signed(unsigned(card))
+
+
+def unsigned(card: str) -> str:
+    return card.rpartition(_SIGNATURE[:12])[0]
+
+
 def replace_card(folder: Path, card: str | None) -> None:
     """Write or remove the card, unless the one there is the user's own work."""
     path = folder / CARD
-    if path.exists():
-        present = path.read_text(encoding="utf-8", errors="replace")
-        if present != signed(present.rpartition(_SIGNATURE[:12])[0]):
-            logger.warning("%s is kept as it was edited, and may describe other weights; delete it for a new one", path)
-            return
+    if path.exists() and not is_generated(path.read_text(encoding="utf-8", errors="replace")):
+        logger.warning(KEPT_CARD, path)
+        return
     _replace(path, card and signed(card))
 
 

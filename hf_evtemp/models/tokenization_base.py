@@ -29,6 +29,11 @@ class WordEncoding(BatchEncoding):
     """`word_ids` aligns the caller's labels with our words, as it does with a usual tokenizer's pieces."""
 
     _word_ids: Sequence[Sequence[int | None]] = ()
+    _tokens: Sequence[Sequence[str]] = ()
+
+    def tokens(self, batch_index: int = 0) -> list[str]:
+        """The word at each position, as the text has it."""
+        return list(self._tokens[batch_index])
 
     def word_ids(self, batch_index: int = 0) -> list[int | None]:
         return list(self._word_ids[batch_index])
@@ -39,6 +44,7 @@ class WordTokenizerMixin(PrivatePushMixin):
 
     _auto_class = "AutoTokenizer"  # saving then copies the code, for those who lack this package
     labels_words = True  # and not whole texts
+    pad_token: Any
     pad_token_id: Any
     model_max_length: int
     padding_side: str
@@ -107,10 +113,10 @@ class WordTokenizerMixin(PrivatePushMixin):
         batch = self.pad(
             rows, padding=padding, max_length=max_length, return_tensors=return_tensors or False, **options
         )
-        lengths = map(len, batch["input_ids"])
-        word_ids = [[*s.word_ids, *[None] * (size - len(s.forms))] for s, size in zip(splits, lengths, strict=True)]
+        padded = [(s, len(ids) - len(s.forms)) for s, ids in zip(splits, batch["input_ids"], strict=True)]
         encoding = WordEncoding({name: v[0] for name, v in batch.items()} if single and not return_tensors else batch)
-        encoding._word_ids = word_ids
+        encoding._word_ids = [[*split.word_ids, *[None] * pads] for split, pads in padded]
+        encoding._tokens = [[*split.forms, *[self.pad_token] * pads] for split, pads in padded]
         return encoding
 
     def pad(

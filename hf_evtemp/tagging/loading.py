@@ -43,7 +43,7 @@ def model_path(model: str | PathLike[str] = DEFAULT_MODEL) -> str:
 
 def _download(repo_id: str) -> str:
     from huggingface_hub import snapshot_download
-    from huggingface_hub.utils import disable_progress_bars
+    from huggingface_hub.utils import disable_progress_bars, httpx
 
     try:
         # The config alone first, so that a model of another kind costs no long download.
@@ -53,7 +53,7 @@ def _download(repo_id: str) -> str:
         return snapshot_download(repo_id, ignore_patterns=["*.py"])
     except EvtempError:
         raise
-    except (OSError, ValueError):
+    except (OSError, ValueError, httpx.TransportError):
         raise EvtempError(f"unknown model {repo_id!r}: it is not a folder, and the Hub did not serve it") from None
 
 
@@ -99,7 +99,15 @@ def tagger_for(model: Any, tokenizer: Any, *, parser: str | None = None) -> Tagg
     if tokenizer is None:
         raise EvtempError("give the model's tokenizer too")
     options = _parser_option(config, parser, model.name_or_path)
+    if folder := _folder_with_the_same_export(model, tokenizer):
+        return Tagger(load(folder).engine, config)
     return Tagger(_engines(config).engine_for(model, tokenizer, **options), config)
+
+
+def _folder_with_the_same_export(model: Any, tokenizer: Any) -> Path | None:
+    """A joint model that is as it was loaded runs from its folder's int8 graph, which may take a minute to make."""
+    exported = model.config.model_type == "evtemp-joint" and model.device.type == "cpu"
+    return model.unchanged_folder() if exported and tokenizer.name_or_path == model.name_or_path else None
 
 
 def _engines(config: Mapping[str, Any]) -> ModuleType:

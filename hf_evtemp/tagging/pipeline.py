@@ -19,8 +19,8 @@ TASK = "event-tagging"
 Events = list[dict[str, Any]]
 
 _SMALL_PARAMETER = 10_000  # values; a step of training changes some of these, and they are summed at once
-# pipeline() hands on its own options, and the tagger chooses its own batches.
-_WITHOUT_EFFECT = {"batch_size", "num_workers", "local_files_only"}
+# pipeline() hands on its own options. The tagger chooses its own batches, cuts nothing, and gives whole events.
+_WITHOUT_EFFECT = {"batch_size", "num_workers", "local_files_only", "padding", "truncation", "aggregation_strategy"}
 
 
 class _Saving(Pipeline):
@@ -40,8 +40,12 @@ class EventTaggingPipeline(PrivatePushMixin, _Saving):  # type: ignore[misc]
         """`parser` replaces the parser of a model that reads syntax."""
         super().__init__(*args, **options)
         self._parser = parser
-        self._weights = self._describe_weights()
+        self._weights: object = self._describe_weights()
         self._tagger = tagger_for(self.model, self.tokenizer, parser=parser)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """`Dataset.map` pickles its function, for its cache's key and its processes. A copy makes its own tagger."""
+        return vars(self) | {"_weights": None, "_tagger": None}
 
     @property
     def tagger(self) -> Tagger:
@@ -58,10 +62,12 @@ class EventTaggingPipeline(PrivatePushMixin, _Saving):  # type: ignore[misc]
         `text_column` names a record's text. With `is_split_into_words`, each text is a list of words, and offsets
         are into those joined by spaces. Other options, such as `given_spans`, are those of `Tagger.pipe`.
         """
+        if isinstance(inputs, Mapping) and any(hasattr(split, "column_names") for split in inputs.values()):
+            raise TypeError(f"give one split of the dataset: {', '.join(map(str, inputs))}")
         reading, running, _ = self._sanitize_parameters(**options)
         reading, running = self._preprocess_params | reading, self._forward_params | running
         listed = isinstance(inputs, list | tuple)
-        single = isinstance(inputs, str | Mapping | Document | None) or (
+        single = isinstance(inputs, str | bytes | Mapping | Document | None) or (
             reading.get("is_split_into_words") and listed and bool(inputs) and isinstance(inputs[0], str)
         )
         items = (self.preprocess(item, **reading) for item in ([inputs] if single else _items(inputs, **reading)))

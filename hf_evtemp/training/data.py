@@ -14,6 +14,7 @@ from ..document import Document
 from ..errors import EvtempError, InputError
 from ..formats import read
 from ..formats.dataset import SOURCE_CORPUS, VALIDATION_SPLITS, StoredDataset, is_dataset, is_hub_id
+from ..hub.recognition import recognise
 from ..models.heads import HEADS
 from ..scoring.report import LABEL_OF
 from ..tagging.tagger import language_code
@@ -56,7 +57,7 @@ class Source:
     settings: DataSettings
     train: list[Document]
     validation: list[Document]
-    origin: Mapping[str, Any] = field(default_factory=dict)  # of a dataset: its corpus, credit and Hub id
+    origin: Mapping[str, Any] = field(default_factory=dict)  # of a dataset: its corpus, credit, licence and Hub id
 
     def describe(self) -> dict[str, Any]:
         """For the model folder's record."""
@@ -68,6 +69,11 @@ class Source:
             "sha256": digest([*self.train, *self.validation]),
             **self.origin,
         } | {name: {"documents": len(d), "events": sum(len(x.events) for x in d)} for name, d in splits.items()}
+
+    def recognised(self) -> dict[str, Any]:
+        """For the record too: the corpus that a `path`'s files come from, where they show it."""
+        names = set() if self.settings.corpus or self.origin else {recognise(d, own=True) for d in self.train}
+        return _binding_corpus(known) if (known := set(filter(None, names))) else {}
 
     def outputs(self) -> set[str]:
         """The outputs that a model can learn from it."""
@@ -134,15 +140,18 @@ def _read_validation(settings: DataSettings, data_dir: Path) -> Iterable[Documen
 
 
 def _origin(stored: StoredDataset, documents: Sequence[Document]) -> dict[str, Any]:
-    """Of several corpora, a restricted one is named, since its terms are the ones that bind."""
     in_rows = {str(name) for document in documents if (name := document.extra.get(SOURCE_CORPUS))}
-    corpora = sorted(in_rows or stored.corpora, key=lambda name: (not terms_of(name).restricted, name))
-    credit = "; ".join(dict.fromkeys(CORPORA[name].credit for name in corpora if name in CORPORA))
-    return {
-        "corpus": next(iter(corpora), None),
-        "credit": credit or None,
+    return _binding_corpus(in_rows or stored.corpora) | {
+        "license": stored.license,
         "dataset": stored.name if stored.on_hub else None,
     }
+
+
+def _binding_corpus(names: Iterable[str]) -> dict[str, Any]:
+    """Of several corpora, a restricted one is named, since its terms are the ones that bind."""
+    corpora = sorted(names, key=lambda name: (not terms_of(name).restricted, name))
+    credit = "; ".join(dict.fromkeys(CORPORA[name].credit for name in corpora if name in CORPORA))
+    return {"corpus": next(iter(corpora), None), "credit": credit or None}
 
 
 def load_sources(tables: Sequence[DataSettings], data_dir: Path) -> list[Source]:

@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ..document import STATUSES, Document
 from ..errors import EvtempError
 from ..formats.dataset import to_documents
-from ..models.heads import HEADS
+from ..models.configuration_base import IGNORED
+from ..models.heads import EXTENT, HEADS
 from ..models.word_features import as_inputs
 from ..tagging.chain import contexts_of, engine_for, parse_mentions
 from ..tagging.passage import Passage
@@ -26,6 +29,7 @@ def encode_dataset(
 
     A row of the result is a window of words or, for a chain model, a mention. Nothing is cut off, and what a
     document leaves unlabelled gives no loss. `labels` limits which of the model's outputs are learnt.
+    The rows' `labels` are ids, as collators and metrics expect; what one id cannot say is in `extra_targets`.
     """
     from datasets import Dataset, DatasetDict
 
@@ -57,13 +61,20 @@ def _documents(rows: Iterable[Any]) -> Iterator[Document]:
 def _windows(documents: list[Document], model: Any, tokenizer: Any, heads: Sequence[str]) -> Iterator[Row]:
     passage = Passage(documents, pack_words=model.config.pack_words)
     for example in make_examples(passage, gold_labels(passage, heads), tokenizer.word_encoder()):
-        yield {"input_ids": example.ids, "labels": example.labels}
+        yield {"input_ids": example.ids} | _as_ids(example.labels, example.labels[:, EXTENT])
 
 
 def _sentences(documents: list[Document], model: Any, tokenizer: Any, heads: Sequence[str]) -> Iterator[Row]:
     passage, classes = Passage(documents, pack_words=0), model.config.tag_classes
     for sentence in make_sentences(passage, heads, tokenizer.features, classes=classes, weight=1.0):
-        yield as_inputs(sentence.rows) | {"labels": sentence.allowed}
+        yield as_inputs(sentence.rows) | _as_ids(sentence.allowed, sentence.allowed)
+
+
+def _as_ids(targets: np.ndarray, choices: np.ndarray) -> dict[str, np.ndarray]:
+    """`choices` are the first columns of the 0-or-1 `targets`. A word that has just one of those gets its id."""
+    labels, extra = np.where(choices.sum(1) == 1, choices.argmax(1), IGNORED), targets.astype(np.int8)
+    extra[labels != IGNORED, : choices.shape[1]] = 0
+    return {"labels": labels, "extra_targets": extra}
 
 
 def _mentions(documents: list[Document], model: Any, tokenizer: Any, heads: Sequence[str]) -> Iterator[Row]:

@@ -36,6 +36,8 @@ class Run:
         self.folder, self.work, self._recipe = folder, folder / WORK, recipe
         self._record: dict[str, Any] = {"recipe": recipe.content, "data": [s.describe() for s in sources]}
         self.fingerprint = hashlib.sha256(json.dumps(self._record, sort_keys=True).encode()).hexdigest()
+        for entry, source in zip(self._record["data"], sources, strict=True):
+            entry |= source.recognised()  # outside the fingerprint, which must stay that of earlier releases
         self.finished = (folder / RECORD).exists()
         if self.finished:
             record = read_record(folder) or {}
@@ -65,7 +67,8 @@ class Run:
         model.provenance = Provenance()  # a [start] model's record would mark this run as done
         # Adapters have their own file, and no run resumes from this one.
         model.save_pretrained(self.folder, state_dict={k: w for k, w in weights.items() if ".lora_" not in k})
-        shutil.copymode(self.folder / "config.json", self.folder / "model.safetensors")  # saved as owner-only
+        for path in self.folder.rglob("*.safetensors"):  # saved as owner-only
+            shutil.copymode(self.folder / "config.json", path)
         tokenizer.save_pretrained(self.folder)
 
     def finish(self, results: Mapping[str, Any]) -> None:

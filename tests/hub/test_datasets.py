@@ -5,6 +5,7 @@ import sys
 
 import datasets
 import pytest
+from huggingface_hub import DatasetCard
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -55,6 +56,27 @@ def test_changed_files_never_give_old_rows(write_jsonl, tmp_path):
         hf_evtemp.build_dataset(source, folder)
         for loaded in (datasets.load_dataset(str(folder)), *map(hf_evtemp.load_dataset, (source, folder))):
             assert loaded.map(lambda row: {"loud": row["text"].upper()})["train"][0]["loud"] == text.upper()
+
+
+def test_splits_are_sliced_and_joined_as_in_datasets(labelled, data, tmp_path):
+    folder = str(hf_evtemp.build_dataset(labelled, tmp_path / "out"))
+    splits = ["train[:5]", "train[-25%:]", "validation+test[1:3]", "all", datasets.Split.TEST]
+    expected = [datasets.load_dataset(folder, split=split)["id"][:] for split in splits]
+    for source in (labelled, folder):
+        assert [rows["id"][:] for rows in hf_evtemp.load_dataset(source, split=splits)] == expected
+        with pytest.raises(EvtempError, match=r"no split 'dev\[:2]', only train, validation, test"):
+            hf_evtemp.load_dataset(source, split="dev[:2]")
+    with pytest.raises(EvtempError, match="do not allow a public"):
+        rows = hf_evtemp.load_dataset(data / "torque", split="train[:1]+test").select_columns("text")
+        rows.push_to_hub("org/torque", private=False)
+
+
+def test_a_card_names_languages_by_their_codes(write_jsonl, tmp_path):
+    source = write_jsonl([STRIKE | {"lang": lang} for lang in ("Spanish", "es-MX", "EN")])
+    assert DatasetCard.load(hf_evtemp.build_dataset(source, tmp_path / "out") / "README.md").data.language == [
+        "en",
+        "es",
+    ]
 
 
 def test_a_rebuild_replaces_only_its_own_files(labelled, write_jsonl, tmp_path):

@@ -2,9 +2,12 @@ import shutil
 
 import datasets
 import pytest
-from huggingface_hub import DatasetCard
+from huggingface_hub import DatasetCard, ModelCard, upload_file
+from huggingface_hub.utils import httpx
+from transformers import AutoModel, AutoTokenizer
 
 import hf_evtemp
+import hf_evtemp.auto
 from hf_evtemp import EvtempError
 
 SENTENCE = "Drivers will strike on Friday."
@@ -38,10 +41,6 @@ def test_a_shipped_model_loads_by_id_and_new_weights_retire_the_old(hub, evtemp)
 
 
 def test_models_and_tokenizers_push_privately_from_python(hub, tmp_path):
-    from transformers import AutoModel, AutoTokenizer
-
-    import hf_evtemp.auto
-
     for auto in (AutoModel, AutoTokenizer):
         one = auto.from_pretrained(hf_evtemp.model_path("bilstm-crf"))
         one.push_to_hub("org/pushed")
@@ -53,6 +52,39 @@ def test_models_and_tokenizers_push_privately_from_python(hub, tmp_path):
     assert [event.text for event in hf_evtemp.load("org/pushed")("Gli operai protestano.").events] == ["protestano"]
     with pytest.raises(ValueError, match="org/open exists and is public"):
         one.push_to_hub("org/open")
+
+
+def test_push_to_hub_leaves_out_what_lies_beside_a_parser(hub, tmp_path):
+    folder = shutil.copytree(hf_evtemp.model_path("depchain-lstm"), tmp_path / "model")
+    parser = {path.relative_to(folder).as_posix() for path in folder.glob("parser/**/*") if path.is_file()}
+    (folder / "parser/en/train.conllu").touch()
+    AutoModel.from_pretrained(folder).push_to_hub("org/model")
+    assert {name for name in hub.files("org/model") if name.startswith("parser")} == parser
+
+
+def test_a_card_that_was_edited_on_the_hub_outlasts_generated_ones(hub, tmp_path, caplog):
+    model = AutoModel.from_pretrained(hf_evtemp.model_path("bilstm-crf"))
+
+    def card():
+        return ModelCard(hub.files("org/model")["README.md"].decode())
+
+    def edit(text):
+        upload_file(path_or_fileobj=text.encode(), path_in_repo="README.md", repo_id="org/model")
+
+    hub.create("org/model", private=True)
+    edit("---\nlicense: mit\n---\n")  # as the Hub's own form makes it
+    model.push_to_hub("org/model", tags=["harbour"])
+    assert (card().data.license, card().data.tags[-1]) == ("other", "harbour")
+    hf_evtemp.push("fast", "org/model")
+    assert "# fast" in card().text
+    edit(card().content.replace("## Limits", "## My limits"))
+    hf_evtemp.push("bilstm-crf", "org/model")
+    model.push_to_hub("org/model", tags=["quay"])
+    assert ("## My limits" in card().text, card().data.tags[-1], "is kept" in caplog.text) == (True, "quay", True)
+    folder = shutil.copytree(hf_evtemp.model_path("bilstm-crf"), tmp_path / "model")
+    (folder / "README.md").write_text("# Mine")
+    hf_evtemp.push(folder, "org/model")
+    assert card().text == "# Mine"
 
 
 def test_only_the_public_option_reaches_a_public_repository(hub, evtemp, labelled):
@@ -194,12 +226,23 @@ def test_configs_and_pull_requests_work_as_in_datasets(hub, data):
     assert b"Ning et al." in hub.files("org/review", "dataset", commit.pr_revision)["README.md"]
 
 
+def test_a_proxy_that_refuses_gets_one_line(hub, evtemp, monkeypatch):
+    def refuse(*_):
+        raise httpx.ProxyError("403 Forbidden")
+
+    monkeypatch.setattr(httpx.HTTPTransport, "handle_request", refuse)
+    for arguments in (["tag", "--text", "Hello", "--model", "org/a"], ["evaluate", "org/a"], ["push", "fast", "org/a"]):
+        code, _, error = evtemp(*arguments)
+        assert (code, error.count("\n"), "the Hub" in error) == (1, 1, True), error
+
+
 def test_mistakes_get_one_line_and_create_nothing(hub, evtemp, labelled, tmp_path, monkeypatch):
     (tmp_path / "diary.txt").write_text("Not for anyone.")
     for arguments, message in [
         (["quick", "org/a"], "no such file or folder"),
         ([tmp_path, "org/a"], "neither a model, a dataset nor a corpus"),
         ([labelled, "a/b/c"], "Repo id must be"),
+        (["fast", "org/a", "--license", "mit"], "is for a corpus's own files"),
         (["metric", "org/v1.0"], "without a dot"),
     ]:
         code, _, error = evtemp("push", *arguments)

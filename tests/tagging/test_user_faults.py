@@ -1,18 +1,19 @@
 """Faults that users of similar tools have met, for every shipped model."""
 
-import functools
 import itertools
 import json
 import random
 import unicodedata
+from pathlib import Path
 
 import pytest
+import torch
 from transformers import AutoModel, AutoTokenizer
 
 import hf_evtemp
 import hf_evtemp.auto
 from hf_evtemp import Document, Event, EvtempError
-from hf_evtemp.tagging.loading import shipped_models
+from hf_evtemp.tagging.loading import read_config, shipped_models
 
 SENTENCES = {
     "en": [
@@ -28,14 +29,15 @@ SENTENCES = {
         "Il governo ha deindustrializzato la regione.",
     ],
 }
-load = functools.cache(hf_evtemp.load)
-CASES = [(name, lang) for name in shipped_models() for lang in SENTENCES if lang in load(name).languages]
+CONFIGS = {name: read_config(Path(hf_evtemp.model_path(name))) for name in shipped_models()}
+CASES = [(name, lang) for name, config in CONFIGS.items() for lang in SENTENCES if lang in config["languages"]]
+ADAPTED = [name for name, config in CONFIGS.items() if config.get("adapted_encoder")]
 
 
 @pytest.fixture(params=CASES, ids="-".join)
-def case(request):
+def case(request, shipped):
     name, lang = request.param
-    return load(name), SENTENCES[lang]
+    return shipped(name), SENTENCES[lang]
 
 
 def summary(document):
@@ -48,9 +50,10 @@ def summary(document):
 @pytest.mark.parametrize("stop", [". ", " "])
 def test_events_are_found_to_the_end_of_a_long_text(case, stop):
     tagger, sentences = case
-    text = (sentences[0][:-1] + stop) * 560
+    copies = 60 if tagger.config.get("encoder_config") else 560  # an encoder is slow; that is still past its 512 pieces
+    text = (sentences[0][:-1] + stop) * copies
     document = tagger(text)
-    assert len(summary(document)) >= 560
+    assert len(summary(document)) >= copies
     assert document.events[-1].end > len(text) - len(sentences[0])
 
 
@@ -141,14 +144,28 @@ def test_another_language_is_refused(case):
         tagger({"text": "Sie streiken.", "lang": "de"})
 
 
-@pytest.mark.parametrize(("name", "lang"), CASES)
-def test_save_load_save_load(name, lang, tmp_path):
+@pytest.mark.parametrize(("name", "lang"), [case for case in CASES if case[0] not in ADAPTED])
+def test_save_load_save_load(name, lang, shipped, tmp_path):
     folder = hf_evtemp.model_path(name)
     for copy in (tmp_path / "first", tmp_path / "second"):
         AutoModel.from_pretrained(folder).save_pretrained(copy)
         AutoTokenizer.from_pretrained(folder).save_pretrained(copy)
         folder = copy
-    saved, shipped = (list(tagger.pipe(SENTENCES[lang])) for tagger in (hf_evtemp.load(folder), load(name)))
-    assert list(map(summary, saved)) == list(map(summary, shipped))
-    for ours, theirs in zip(saved, shipped, strict=True):
+    saved, original = (list(tagger.pipe(SENTENCES[lang])) for tagger in (hf_evtemp.load(folder), shipped(name)))
+    assert list(map(summary, saved)) == list(map(summary, original))
+    for ours, theirs in zip(saved, original, strict=True):
         assert [e.score for e in ours.events] == pytest.approx([e.score for e in theirs.events], abs=0.002)
+
+
+@pytest.mark.parametrize("name", ADAPTED)
+def test_adapters_save_and_load_again(name, shipped, tmp_path):
+    """By their logits, since a tagger of the saved folder would need an export of its own."""
+    shipped(name)
+    folder, logits = hf_evtemp.model_path(name), []
+    for _ in range(2):
+        model = AutoModel.from_pretrained(folder, merge_adapters=False)
+        tokenizer = AutoTokenizer.from_pretrained(folder)
+        logits.append(model(**tokenizer(SENTENCES["en"], return_tensors="pt")).logits)
+        model.save_pretrained(folder := tmp_path), tokenizer.save_pretrained(folder)
+    torch.testing.assert_close(*logits)
+    assert (tmp_path / "README.md").read_bytes() == Path(hf_evtemp.model_path(name), "README.md").read_bytes()

@@ -4,14 +4,17 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import torch
 from huggingface_hub import ModelCard
+from huggingface_hub.utils import httpx
 from transformers import AutoModel, AutoTokenizer, pipeline
 
 import hf_evtemp
+from hf_evtemp import EvtempError
 from hf_evtemp.hub.cards import prepare_for_hub
 from hf_evtemp.hub.cards_shipped import current_files
 from hf_evtemp.tagging.loading import shipped_models
@@ -93,6 +96,26 @@ def test_adapters_trained_in_bf16_load_as_float32(workshop, tmp_path):
     (tmp_path / "recipe.toml").write_text(recipe.replace("fp32", "bf16").replace("epochs = 8", "epochs = 1"))
     folder = train(tmp_path / "recipe.toml", data=workshop, output=tmp_path / "out")
     assert {weight.dtype for weight in AutoModel.from_pretrained(folder).parameters()} == {torch.float32}
+    assert {path.stat().st_mode for path in folder.rglob("*.safetensors")} == {(folder / "config.json").stat().st_mode}
+
+
+@pytest.mark.parametrize("offline", [True, False], ids=["offline", "unreachable"])
+def test_a_missing_encoder_is_named_without_a_wait(offline, trained, hf_caches, tmp_path, monkeypatch):
+    folder = shutil.copytree(trained("adapted"), tmp_path / "model")
+    for file, key in (("config.json", "adapted_encoder"), ("tokenizer_config.json", "pieces_from")):
+        settings = json.loads((folder / file).read_bytes())
+        settings[key] |= {"name": "org/encoder", "revision": "0" * 40}
+        (folder / file).write_text(json.dumps(settings))
+
+    def unreachable(*_):
+        raise httpx.ConnectError("no network")
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", offline)
+    monkeypatch.setattr(httpx.HTTPTransport, "handle_request", unreachable)
+    monkeypatch.setattr("time.sleep", lambda seconds: pytest.fail(f"waited {seconds} s to try again"))
+    for load in (hf_evtemp.load, AutoModel.from_pretrained, AutoTokenizer.from_pretrained):
+        with pytest.raises((EvtempError, OSError), match="the encoder org/encoder must be downloaded once"):
+            load(folder)
 
 
 def test_terms_follow_a_model_into_one_that_starts_from_it(workshop, tmp_path):
@@ -102,6 +125,20 @@ def test_terms_follow_a_model_into_one_that_starts_from_it(workshop, tmp_path):
     assert "| tempeval3 | Learnt by the model that it started from |" in written.text
     assert written.data.license == "other"
     assert {result.dataset_name for result in written.data.eval_results} <= {"gold.jsonl", "all sources"}
+
+
+@pytest.mark.parametrize("given", ["dataset", "files"])
+def test_terms_are_those_of_the_data_however_a_recipe_names_it(given, workshop, gold, tmp_path):
+    if given == "dataset":
+        hf_evtemp.build_dataset(workshop / "gold.jsonl", tmp_path / "mine", license="cc-by-nc-4.0")
+    else:  # as `evtemp convert` leaves a corpus: with its own names for its documents
+        renamed = [replace(document, id=f"wsj_{number:04}") for number, document in enumerate(gold)]
+        hf_evtemp.write(renamed, tmp_path / "mine.jsonl")
+    recipe = (workshop / "student.toml").read_text().replace("epochs = 8", "epochs = 1")
+    (tmp_path / "recipe.toml").write_text(recipe.replace("gold.jsonl", "mine" if given == "dataset" else "mine.jsonl"))
+    written = card(train(tmp_path / "recipe.toml", data=tmp_path, output=tmp_path / "out"))
+    licence, words = ("cc-by-nc-4.0", "states cc-by-nc-4.0") if given == "dataset" else ("other", "is its publishers'")
+    assert written.data.license == licence and words in written.text
 
 
 @pytest.mark.parametrize("change", ["weights", "config"])

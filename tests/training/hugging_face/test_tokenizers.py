@@ -33,6 +33,7 @@ def test_padding_and_truncation(parts, options, lengths):
     assert all(list(map(len, rows)) == lengths for rows in batch.values())
     assert list(map(sum, batch["attention_mask"])) == [min(5, lengths[0]), 1]
     assert batch.word_ids(1) == [0] + [None] * (lengths[1] - 1)
+    assert batch.tokens(1) == ["Say"] + [tokenizer.pad_token] * (lengths[1] - 1)
     assert [list(pair) for pair in batch["offset_mapping"][0][:2]] == [[0, 6], [7, 11]]
 
 
