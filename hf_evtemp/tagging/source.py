@@ -39,13 +39,17 @@ class ModelSource:
     def _stamp_now(self) -> tuple:
         return tuple(sorted((path.name, path.stat().st_mtime_ns) for path in Path(self.model).glob("*.safetensors")))
 
+    def is_unchanged(self) -> bool:
+        """Whether no other model has been saved over it."""
+        return self._stamp == self._stamp_now()
+
     def kept_tagger(self) -> "Tagger":
         """In a worker: loaded for its first task, and kept for the next."""
         if getattr(_kept, "source", None) != self:
-            _kept.tagger, _kept.source = self._load(), self
+            _kept.tagger, _kept.source = self.load(), self
         return _kept.tagger
 
-    def _load(self) -> "Tagger":
+    def load(self) -> "Tagger":
         from .loading import load
 
         if self.digest and self.digest != model_digest(self.model):
@@ -66,7 +70,7 @@ class ModelSource:
         alone = threading.current_thread() is threading.main_thread() and multiprocessing.parent_process() is None
         if not alone or getattr(sys, "frozen", False) or _needs_torch(config):
             return False
-        return self._stamp == self._stamp_now() and self.processes(config) > 1
+        return self.is_unchanged() and self.processes(config) > 1
 
 
 def forget_tagger() -> None:

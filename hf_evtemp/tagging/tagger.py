@@ -46,6 +46,12 @@ class Tagger:
         self.outputs: tuple[str, ...] = tuple(config["outputs"])
         self.config, self._source = config, source
 
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """A pickle names the model, since a session of ONNX Runtime has none and `Dataset.map` needs one."""
+        if self._source and self._source.is_unchanged():
+            return self._source.load, ()
+        return super().__reduce_ex__(protocol)
+
     def __call__(self, text: Taggable, **options: Any) -> Document:
         """Tag one text, `Document` or record. The options are those of `pipe`."""
         return next(self.pipe([text], **options))
