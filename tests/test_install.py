@@ -29,6 +29,11 @@ def pip(*arguments):
     subprocess.run([sys.executable, "-m", "pip", *arguments, *options], check=True)
 
 
+def package_files(folder):
+    files = filter(Path.is_file, (folder / "hf_evtemp").rglob("[!.]*"))
+    return {path.relative_to(folder) for path in files if "__pycache__" not in path.parts}
+
+
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_installed_package_tags_offline(route, tmp_path):
     if route == "wheel":
@@ -44,9 +49,11 @@ def test_installed_package_tags_offline(route, tmp_path):
     output = subprocess.check_output([sys.executable, "-c", TAG_OFFLINE, site], cwd=tmp_path, env=environment)
     assert [(e["text"], e["status"]) for e in json.loads(output)["events"]] == [("strike", "FUTURE")]
     assert list(site.glob("*/evtemp*"))
+    if route == "wheel":  # the report's assets, the word lists, the labels and the cards come too
+        assert package_files(site) == package_files(ROOT)
 
 
 @pytest.mark.parametrize("folder", sorted((ROOT / "hf_evtemp" / "pretrained").iterdir()), ids=lambda path: path.name)
 def test_shipped_models_keep_to_their_size(folder):
-    megabytes = {"fast": 18, "depchain-lstm": 14, "bilstm-crf": 6}[folder.name]
+    megabytes = {"accurate": 12, "fast": 18, "depchain-lstm": 14, "bilstm-crf": 6}[folder.name]
     assert sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) <= megabytes * 1e6
