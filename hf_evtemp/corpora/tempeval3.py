@@ -27,7 +27,7 @@ def read_gold(data: Path, encoding: str | None = None) -> Iterator[Document]:
     folder = data / "tempeval3"
     documents = list(read(folder / "TBAQ-cleaned" / "TimeBank", encoding=encoding))
     dates = {str(document.id): document.extra["date"] for document in documents}
-    statuses = {}
+    statuses: dict[tuple[str, str], str] = {}
     if times := _add_on(folder / "event-times_normalized.tab", "fewer events have a status"):
         statuses |= read_event_times(times, dates)
     if dense := _add_on(folder / "TimebankDense.T3.txt", "fewer events have a status"):

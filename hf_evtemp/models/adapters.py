@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub import snapshot_download
+from huggingface_hub import model_info, snapshot_download
+from huggingface_hub.utils import httpx
 from safetensors.torch import save_file
 from torch import nn
 from transformers import AutoModel, AutoTokenizer, logging
@@ -33,8 +34,10 @@ def encoder_folder(name: str, revision: str | None) -> str:
         if revision and any(Path(found := snapshot_download(name, local_files_only=True, **wanted)).glob("*.safet*")):
             return found
     try:
+        if revision:
+            model_info(name, revision=revision, timeout=10)  # fails at once, where a pinned download would retry
         return snapshot_download(name, **wanted)
-    except (OSError, ValueError):
+    except (OSError, ValueError, httpx.TransportError):
         raise OSError(f"the encoder {name} must be downloaded once, and the Hub did not serve it") from None
 
 
