@@ -14,6 +14,16 @@ from .passage import Passage
 _DECIMALS = 3
 
 
+def pool(rows: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The probabilities and the score of each event, whose words are consecutive `rows`."""
+    rows = rows.astype(np.float64)
+    firsts = lengths.cumsum() - lengths
+    # In a span such as "will strike", the word that is most like an event has the most say.
+    weights = rows[:, BEGIN] + rows[:, INSIDE] + 1e-9
+    pooled = np.add.reduceat(rows * weights[:, None], firsts) / np.add.reduceat(weights, firsts)[:, None]
+    return pooled, np.maximum.reduceat(weights, firsts)
+
+
 class JointDecoder:
     def __init__(self, config: Mapping[str, Any]) -> None:
         self._outputs = config["outputs"]
@@ -36,16 +46,12 @@ class JointDecoder:
 
     def _labels(self, rows: np.ndarray, lengths: np.ndarray) -> Iterator[tuple]:
         """Class, status, negated, score and status score of events whose words are consecutive `rows`."""
-        rows = rows.astype(np.float64)
-        firsts = lengths.cumsum() - lengths
-        # In a span such as "will strike", the word that is most like an event has the most say.
-        weights = rows[:, BEGIN] + rows[:, INSIDE] + 1e-9
-        pooled = np.add.reduceat(rows * weights[:, None], firsts) / np.add.reduceat(weights, firsts)[:, None]
+        pooled, scores = pool(rows, lengths)
         columns = [
             ("class", self._classes[pooled[:, CLASS].argmax(1)]),
             ("status", self._statuses[pooled[:, STATUS].argmax(1)]),
             ("negation", pooled[:, NEGATION].argmax(1) == 1),
-            ("extent", np.maximum.reduceat(weights, firsts).round(_DECIMALS)),
+            ("extent", scores.round(_DECIMALS)),
             ("status", pooled[:, STATUS].max(1).round(_DECIMALS)),
         ]
         known = (values.tolist() if output in self._outputs else repeat(None) for output, values in columns)
