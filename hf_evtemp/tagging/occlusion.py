@@ -8,9 +8,10 @@ import numpy as np
 
 from ..document import Document, Event, Span
 from ..errors import EvtempError
-from ..models.heads import BEGIN, INSIDE, STATUS
+from ..models.heads import STATUS
 from ..models.windows import split_windows
 from ..models.words import split_words
+from .decoding import pool
 from .explanation import Explanation
 from .joint import JointEngine
 from .passage import Passage
@@ -57,11 +58,10 @@ def explain_window(engine: JointEngine, config: Mapping[str, Any], text: str, sp
     return WindowExplanation(words=forms, mention=mention, probabilities=probabilities, weights=weights)
 
 
-def _status_probabilities(engine: JointEngine, passage: Passage) -> list[np.ndarray]:
-    """For each event, all of them and unrounded, which an `Event` does not hold. Its words count as in decoding."""
+def _status_probabilities(engine: JointEngine, passage: Passage) -> np.ndarray:
+    """For each event, all of them and unrounded, which an `Event` does not hold."""
     words, lengths = passage.narrow_to_events()
-    events = np.split(engine.probabilities(passage)[words].astype(np.float64), lengths.cumsum()[:-1])
-    return [np.average(rows[:, STATUS], 0, rows[:, BEGIN] + rows[:, INSIDE] + 1e-9) for rows in events]
+    return pool(engine.probabilities(passage)[words], lengths)[0][:, STATUS]
 
 
 def _leave_out(spaced: list[str], index: int, mention: range) -> Document:
