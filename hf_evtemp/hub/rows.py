@@ -3,7 +3,7 @@
 import logging
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from datasets import ClassLabel, List, Value
@@ -30,7 +30,7 @@ _MENTION = _PART | {"text": _STRING, "start": _OFFSET, "end": _OFFSET, "label": 
 _CONTEXT = {"words": List(_STRING), "target": _OFFSET, "heads": List(_OFFSET)}
 _CONTEXT |= {"relations": List(_STRING), "upos": List(_STRING)}
 
-PARSED_VIEWS = {
+PARSED_VIEWS: dict[str, Callable[..., Iterable[int]]] = {
     "chains": dependency_chain,
     "windows": word_window,
     "trees": lambda sentence, target: range(len(sentence)),

@@ -35,7 +35,7 @@ def class_reference(kind: type) -> str:
 
 
 class _WithProvenance(PreTrainedModel):
-    _auto_class = "AutoModel"  # saving then copies the code, for those who lack this package
+    _auto_class: Any = "AutoModel"  # saving then copies the code, for those who lack this package
     task_class: str  # the name of the AutoModelFor… that loads it
 
     def __init__(self, config: EvtempConfig) -> None:

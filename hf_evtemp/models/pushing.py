@@ -97,7 +97,7 @@ def _model_card(ours: str, present: str, tags: Sequence[str], repo_id: str) -> s
     if not tags:
         return ours
     card = ModelCard(unsigned(ours) if is_generated(ours) else ours)
-    card.data.tags = list(dict.fromkeys([*(card.data.tags or []), *tags]))
+    card.data["tags"] = list(dict.fromkeys([*(card.data.get("tags") or []), *tags]))
     return signed(str(card)) if is_generated(ours) else str(card)
 
 

@@ -114,7 +114,7 @@ class WordTokenizerMixin(PrivatePushMixin):
             rows, padding=padding, max_length=max_length, return_tensors=return_tensors or False, **options
         )
         padded = [(s, len(ids) - len(s.forms)) for s, ids in zip(splits, batch["input_ids"], strict=True)]
-        encoding = WordEncoding({name: v[0] for name, v in batch.items()} if single and not return_tensors else batch)
+        encoding = WordEncoding({name: v[0] if single and not return_tensors else v for name, v in batch.items()})
         encoding._word_ids = [[*split.word_ids, *[None] * pads] for split, pads in padded]
         encoding._tokens = [[*split.forms, *[self.pad_token] * pads] for split, pads in padded]
         return encoding

@@ -29,7 +29,7 @@ class ChainTokenizer(WordTokenizerMixin, TokenizersBackend):  # type: ignore[mis
             forms, spans = list(text), [(0, len(word)) for word in text]
         return Split(forms, np.array(spans, np.int64).reshape(-1, 2), list(range(len(forms))))
 
-    def tokenize(self, text: str, **_: Any) -> list[str]:
+    def tokenize(self, text: str, **_: Any) -> list[str]:  # type: ignore[override]
         return list(map(self.entry, text.split()))
 
     def encode_words(self, forms: Sequence[str]) -> Row:

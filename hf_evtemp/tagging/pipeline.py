@@ -19,6 +19,7 @@ TASK = "event-tagging"
 Events = list[dict[str, Any]]
 
 _SMALL_PARAMETER = 10_000  # values; a step of training changes some of these, and they are summed at once
+_READING = {"text_column", "is_split_into_words"}
 # pipeline() hands on its own options. The tagger chooses its own batches, cuts nothing, and gives whole events.
 _WITHOUT_EFFECT = {"batch_size", "num_workers", "local_files_only", "padding", "truncation", "aggregation_strategy"}
 
@@ -26,15 +27,15 @@ _WITHOUT_EFFECT = {"batch_size", "num_workers", "local_files_only", "padding", "
 class _Saving(Pipeline):
     def save_pretrained(self, save_directory: str | PathLike[str], **options: Any) -> None:  # type: ignore[override]
         """Without the `custom_pipelines` entry, which would make every later `pipeline()` ask for trust."""
-        for part in (self.model, self.tokenizer):
+        for part in filter(None, (self.model, self.tokenizer)):
             part.save_pretrained(save_directory, **options)
 
 
 class EventTaggingPipeline(PrivatePushMixin, _Saving):  # type: ignore[misc]
     """Gives each text's events as a list of plain dicts, with offsets into that text."""
 
-    _load_tokenizer = True
-    _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False
+    _load_tokenizer: Any = True
+    _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False  # type: ignore[assignment]
 
     def __init__(self, *args: Any, parser: str | None = None, **options: Any) -> None:
         """`parser` replaces the parser of a model that reads syntax."""
@@ -75,7 +76,7 @@ class EventTaggingPipeline(PrivatePushMixin, _Saving):  # type: ignore[misc]
         return next(results) if single else list(results) if listed else results
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
-        reading = {name: options.pop(name) for name in ("text_column", "is_split_into_words") if name in options}
+        reading = {name: options.pop(name) for name in _READING if name in options}
         return reading, {name: value for name, value in options.items() if name not in _WITHOUT_EFFECT}, {}
 
     def preprocess(self, input_: Any, *, text_column: str = "text", is_split_into_words: bool = False) -> Any:  # type: ignore[override]
@@ -100,8 +101,9 @@ class EventTaggingPipeline(PrivatePushMixin, _Saving):  # type: ignore[misc]
 
 
 def _items(inputs: Any, *, text_column: str = "text", is_split_into_words: bool = False) -> Iterable[Any]:
-    if isinstance(inputs, KeyDataset) and hasattr(inputs.dataset, "column_names"):
-        return inputs.dataset.with_format(None)[inputs.key]  # a column reads far faster than its rows do one by one
+    rows: Any = inputs.dataset if isinstance(inputs, KeyDataset) else None
+    if hasattr(rows, "column_names"):
+        return rows.with_format(None)[inputs.key]  # a column reads far faster than its rows do one by one
     if hasattr(inputs, "column_names"):  # 🤗 Datasets
         return inputs.with_format(None) if is_split_into_words else to_documents(inputs, text_column=text_column)
     if hasattr(inputs, "columns"):  # iterating a data frame gives its column names
