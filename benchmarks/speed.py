@@ -36,7 +36,9 @@ def main() -> None:
         import speed_jobs
         import speed_models
         import speed_parts
+        import transformers
 
+        transformers.logging.disable_progress_bar()
         if "depchain-lstm" in wanted:
             peers.make_stanza_models(arguments.data)
         tables = speed_models.tables(articles, [name for name in speed_models.MODELS if name in wanted], Path(scratch))

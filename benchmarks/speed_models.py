@@ -69,8 +69,11 @@ def tables(articles: dict[str, list[str]], models: Sequence[str], scratch: Path)
             ratios = [f"{mine / other:.1f}" for mine, other in zip(ours, theirs, strict=True)]
             rows.append([f"`{model}`", peer, name, *ratios, f"{round(ours[0], -1):,.0f}"])
             on_articles[model], on_articles[peer] = ours[0], theirs[0]
-    if {"fast", "stock XLM-R"} <= set(on_articles):
-        ratio = on_articles["fast"] / on_articles["stock XLM-R"]
-        rows.append(["`fast`", "stock XLM-R", "long articles", f"{ratio:.0f}", "", "", ""])
+    if "fast" in models:
+        peer, lang, words = MODELS["accurate"]
+        if peer not in on_articles:
+            texts = take_words(articles[lang], words)
+            on_articles[peer] = count_words(texts) / seconds(partial(peers.PEERS[peer](), texts))
+        rows.append(["`fast`", peer, "long articles", f"{on_articles['fast'] / on_articles[peer]:.0f}", "", "", ""])
     header = ["Model", "Peer", "Input", "Python", "`pipeline`", "Command", "Our words a second"]
     return {"models": table(header, rows, text_columns=3)}

@@ -21,9 +21,9 @@ _NO_BEARING_ON_SCORES = {"adapted_encoder", "format_version", *(field.name for f
 
 
 @torch.no_grad()
-def checksums(model: nn.Module, *, largest: int | None = None) -> list[int]:
-    """Of each parameter's bits, the same on every device. `largest` leaves out those with more values."""
-    weights = (w for w in model.parameters() if not w.is_meta and (largest is None or w.numel() <= largest))
+def checksums(model: nn.Module) -> list[int]:
+    """Of each parameter's bits, the same on every device."""
+    weights = (w for w in model.parameters() if not w.is_meta)
     bits = (weight.float().view(torch.int32).flatten() for weight in weights)
     # The second sum changes when values only trade places.
     return [int(part.sum(dtype=torch.int32)) for values in bits for part in (values, values[::7])]

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from typing import Any
 
+import torch
 from transformers import Pipeline
 from transformers.pipelines.pt_utils import KeyDataset
 
 from ..document import Document
 from ..formats.dataset import to_documents
-from ..models.modeling_base import checksums
 from ..models.pushing import PrivatePushMixin
 from .loading import tagger_for
 from .tagger import Tagger
@@ -18,7 +18,6 @@ TASK = "event-tagging"
 
 Events = list[dict[str, Any]]
 
-_SMALL_PARAMETER = 10_000  # values; a step of training changes some of these, and they are summed at once
 _READING = {"text_column", "is_split_into_words"}
 # pipeline() hands on its own options. The tagger chooses its own batches, cuts nothing, and gives whole events.
 _WITHOUT_EFFECT = {"batch_size", "num_workers", "local_files_only", "padding", "truncation", "aggregation_strategy"}
@@ -96,8 +95,11 @@ class EventTaggingPipeline(PrivatePushMixin, _Saving):  # type: ignore[misc]
         return [event.to_dict() for event in model_outputs.events]
 
     def _describe_weights(self) -> object:
-        versions = [(weight._version, weight.data_ptr()) for weight in self.model.parameters()]
-        return versions, checksums(self.model, largest=_SMALL_PARAMETER)
+        """A fused optimizer leaves the versions as they were, but any step of training moves some bias."""
+        weights = list(self.model.parameters())
+        with torch.no_grad():
+            biases = torch.cat([weight for weight in weights if weight.dim() == 1]).float().cpu().numpy().tobytes()
+        return [(weight._version, weight.data_ptr()) for weight in weights], biases
 
 
 def _items(inputs: Any, *, text_column: str = "text", is_split_into_words: bool = False) -> Iterable[Any]:
