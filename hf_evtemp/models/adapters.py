@@ -17,7 +17,7 @@ from transformers.utils import cached_file
 ADAPTER_FOLDER = "adapter"  # in peft's own layout
 
 _ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
-_ENCODER_FILES = ["*.json", "*.safetensors", "*.model", "vocab.txt", "merges.txt"]
+_ENCODER_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
 
 def peft() -> Any:
@@ -29,16 +29,24 @@ def encoder_folder(name: str, revision: str | None) -> str:
     """Downloads once. Unlike `from_pretrained`, it does not retry for half a minute when there is no network."""
     if Path(name).is_dir():
         return name
-    wanted: dict[str, Any] = {"revision": revision, "allow_patterns": _ENCODER_FILES, "ignore_patterns": "*/*"}
     with suppress(OSError):
-        if revision and any(Path(found := snapshot_download(name, local_files_only=True, **wanted)).glob("*.safet*")):
-            return found
+        cached = Path(snapshot_download(name, revision=revision, local_files_only=True, **_only("*.safetensors")))
+        # Another program may have fetched the weights alone.
+        if revision and all((cached / file).exists() for file in _ENCODER_FILES):
+            return str(cached)
     try:
         if revision:
             model_info(name, revision=revision, timeout=10)  # fails at once, where a pinned download would retry
-        return snapshot_download(name, **wanted)
+        folder = snapshot_download(name, revision=revision, **_only("*.safetensors"))
+        if any(Path(folder).glob("*.safetensors")):
+            return folder
+        return snapshot_download(name, revision=revision, **_only("pytorch_model*.bin"))  # read as weights only
     except (OSError, ValueError, httpx.TransportError):
         raise OSError(f"the encoder {name} must be downloaded once, and the Hub did not serve it") from None
+
+
+def _only(weights: str) -> dict[str, Any]:
+    return {"allow_patterns": [weights, "*.json", "*.txt", "*.model"], "ignore_patterns": "*/*"}
 
 
 def load_encoder(name: str, revision: str | None, **options: Any) -> Any:
@@ -65,7 +73,9 @@ def load_pieces(name: str, revision: str | None) -> Any:
 def load_adapted(source: Mapping[str, Any], model: str, *, merge: bool, **hub_options: Any) -> nn.Module:
     """The `source` encoder with the adapters of a model's folder or repo: merged, or apart and trainable."""
     paths = [cached_file(model, f"{ADAPTER_FOLDER}/{name}", **hub_options) for name in _ADAPTER_FILES]
-    encoder = load_encoder(source["name"], source["revision"], **source["options"])
+    # The folder may be a stranger's, and other options can make transformers unpickle files or fetch kernels.
+    options = {k: v for k, v in source["options"].items() if isinstance(v, float) or v in ("eager", "sdpa")}
+    encoder = load_encoder(source["name"], source["revision"], **options)
     adapted = peft().PeftModel.from_pretrained(encoder, Path(str(paths[0])).parent, is_trainable=not merge)
     return adapted.merge_and_unload().requires_grad_(True) if merge else adapted
 

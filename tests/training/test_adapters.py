@@ -1,13 +1,17 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 import torch
+from safetensors.torch import load_file
 from transformers import AutoModel, AutoTokenizer
 
 import hf_evtemp
 import hf_evtemp.auto
 from hf_evtemp import EvtempError
+from hf_evtemp.models.adapters import encoder_folder, load_encoder
+from hf_evtemp.models.pushing import push_files
 from hf_evtemp.training import train
 
 TEXT = "Pilots will not say here."
@@ -48,6 +52,31 @@ def test_without_its_encoder_it_says_so(trained, tmp_path):
     (folder / "config.json").write_text(json.dumps(config))
     with pytest.raises(EvtempError, match="the encoder nobody/no-encoder must be downloaded once"):
         hf_evtemp.load(folder)
+
+
+def test_a_folder_cannot_choose_how_its_encoder_is_loaded(trained, tmp_path):
+    folder = shutil.copytree(trained("adapted"), tmp_path / "model")
+    config = json.loads((folder / "config.json").read_text())
+    options = {"attn_implementation": "nobody/kernel", "use_safetensors": False, "hidden_dropout_prob": 0.25}
+    config["adapted_encoder"]["options"] = options
+    (folder / "config.json").write_text(json.dumps(config))
+    settings = AutoModel.from_pretrained(folder).backbone.encoder.config
+    assert (settings._attn_implementation, settings.hidden_dropout_prob) == ("sdpa", 0.25)
+
+
+def test_an_encoder_is_completed_when_the_cache_has_its_weights_alone(hub, workshop):
+    files = {path.name: path for path in (workshop / "encoder").iterdir()}
+    revision = push_files(files, "org/encoder").oid
+    AutoModel.from_pretrained("org/encoder", revision=revision)
+    assert {path.name for path in Path(encoder_folder("org/encoder", revision)).iterdir()} == set(files)
+
+
+def test_an_encoder_without_safetensors_loads(hub, workshop, tmp_path):
+    weights = load_file(workshop / "encoder" / "model.safetensors")
+    torch.save(weights, tmp_path / "weights")
+    files = {"config.json": workshop / "encoder" / "config.json", "pytorch_model.bin": tmp_path / "weights"}
+    push_files(files, "org/older")
+    assert all(map(torch.equal, map(load_encoder("org/older", None).get_parameter, weights), weights.values()))
 
 
 def start_recipe(folder, start, model=""):
