@@ -14,6 +14,7 @@ from .support.stand_in import TOKEN, StandInHub
 # The Hugging Face libraries read these once, on import.
 _HUB = StandInHub()
 _CACHES = tempfile.TemporaryDirectory(prefix="evtemp-tests-")
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # on a busy machine, torch's threads spend minutes waiting for each other
 os.environ |= {
     "HF_HUB_OFFLINE": "1",  # no test may need the network
     "HF_ENDPOINT": _HUB.url,
