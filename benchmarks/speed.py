@@ -7,6 +7,7 @@ idle machine, and Linux, to pin the cores.
 """
 
 import argparse
+import gc
 import os
 import tempfile
 from pathlib import Path
@@ -24,7 +25,7 @@ def main() -> None:
     everything = [*shipped_models(), "jobs", "parts"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--only", nargs="+", choices=everything, help="print these, and leave the page alone")
+    parser.add_argument("--only", nargs="+", choices=everything, help="a table of only some models is not written")
     arguments = parser.parse_args()
     wanted = arguments.only or everything
     articles = {lang: [d.text for d in hf_evtemp.read(arguments.data / name)] for lang, name in ARTICLES.items()}
@@ -39,6 +40,7 @@ def main() -> None:
         import transformers
 
         transformers.logging.disable_progress_bar()
+        gc.freeze()  # else a collection through those libraries' objects lands in some stage's time
         if "depchain-lstm" in wanted:
             peers.make_stanza_models(arguments.data)
         tables = speed_models.tables(articles, [name for name in speed_models.MODELS if name in wanted], Path(scratch))
@@ -46,8 +48,9 @@ def main() -> None:
             if name in wanted:
                 tables |= module.tables(articles["en"], Path(scratch))
     print(*tables.values(), sep="\n\n")
-    if not arguments.only:
-        fill(DOCS / "speed.md", tables)
+    if not set(shipped_models()) <= set(wanted):
+        del tables["models"]
+    fill(DOCS / "speed.md", tables)
 
 
 if __name__ == "__main__":
