@@ -56,6 +56,8 @@ def process_pool(processes: int) -> Iterator[Any]:
     _start_quiet_tracker()
     limits = dict.fromkeys(_THREAD_LIMITS, "1")
     pool = ProcessPoolExecutor(processes, initializer=_follow_parent, initargs=(os.getpid(),), env=limits)
+    closed = threading.Event()
+    threading.Thread(target=_end_half_sent_result, args=(pool, closed), daemon=True).start()
     try:
         with _interrupts_held():  # processes inherit this, so that Ctrl-C is ours alone to handle
             pool.submit(int)
@@ -66,6 +68,22 @@ def process_pool(processes: int) -> Iterator[Any]:
         ) from None
     finally:
         pool.shutdown(kill_workers=True)
+        closed.set()
+
+
+def _end_half_sent_result(pool: Any, closed: threading.Event) -> None:
+    """A worker killed while it sends a result leaves loky reading for ever, until the pipe has no writer left."""
+    from multiprocessing.connection import wait
+
+    workers, results = pool._processes, pool._result_queue
+    dead: list[Any] = []
+    while not closed.wait(1):
+        if any(worker.pid in workers for worker in dead):  # else loky has seen the death for itself
+            for worker in list(workers.values()):
+                worker.terminate()
+            results._writer.close()
+            return
+        dead = [worker for worker in list(workers.values()) if wait([worker.sentinel], 0)]
 
 
 def _start_quiet_tracker() -> None:

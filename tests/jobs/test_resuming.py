@@ -141,3 +141,24 @@ def test_a_pipe_must_give_the_same_records_again(tmp_path, monkeypatch, ids):
     with pytest.raises(EvtempError, match="another input"):
         run(ids)
     assert contents(tmp_path / "out") == before
+
+
+def test_a_worker_killed_while_it_sends_a_result_stops_the_job(start, tmp_path):
+    (tmp_path / "half_sent.py").write_text(
+        """
+import os, sys
+from multiprocessing.connection import Connection
+from hf_evtemp import EvtempError
+from hf_evtemp.tagging.workers import process_pool
+
+def task():
+    Connection._send = lambda self, data: (os.write(self.fileno(), data[:-1]), os.kill(os.getpid(), 9))
+
+try:
+    with process_pool(2) as pool:
+        pool.submit(task).result()
+except EvtempError as error:
+    sys.exit(str(error))
+"""
+    )
+    assert start("half_sent", cwd=tmp_path).communicate(timeout=60)[1].startswith("a worker was killed")
