@@ -85,7 +85,7 @@ def _labelled(source: Source, teacher: Teacher | None) -> list[tuple[Sequence[Do
     parts: list[tuple[Sequence[Document], np.ndarray]] = []
     if "status" in source.settings.labels:
         parts.append((source.train, one_hot(event.status for d in source.train for event in d.events)))
-    if teacher and source.train:
+    if teacher and source.train and "status" in source.settings.taught:
         parts.append(_teacher_mentions(source, teacher))
     return parts
 

@@ -35,7 +35,7 @@ class DataSettings:
     labels: list[str] = field(default_factory=lambda: list(HEADS))  # the ones to learn from it
     weight: float = 1.0
     model_labels: bool = False  # give the corpus's training documents our status labels where they lack one
-    teacher: bool = True  # whether a [teacher] labels it too
+    teacher: bool | list[str] = True  # whether a [teacher] labels it too, or which labels it gives
     calibrate: bool = True  # whether its validation data sets the temperature of the status scores
 
     def __post_init__(self) -> None:
@@ -45,10 +45,15 @@ class DataSettings:
             raise ValueError("'config' is for a dataset, given as 'path'")
         if self.model_labels and self.corpus not in MODEL_LABELLED:
             raise ValueError(f"'model_labels' is for the corpora {', '.join(MODEL_LABELLED)}")
-        if unknown := set(self.labels) - set(HEADS):
+        if unknown := {*self.labels, *self.taught} - set(HEADS):
             raise ValueError(f"unknown label {min(unknown)!r}; expected {', '.join(HEADS)}")
         if not 0 <= self.validation_share < 1 or self.weight <= 0:
             raise ValueError("'validation_share' must be from 0 to below 1, and 'weight' above 0")
+
+    @property
+    def taught(self) -> list[str]:
+        """The labels that a teacher may give it."""
+        return self.teacher if isinstance(self.teacher, list) else list(HEADS) * self.teacher
 
 
 @dataclass(frozen=True)

@@ -109,6 +109,7 @@ def _leave_pieces_to_encoder(folder: Path, encoder: Mapping[str, Any]) -> None:
 
 def _labels(source: Source, passage: Passage, teacher: Teacher | None, taught: Sequence[str]) -> np.ndarray:
     labels = source.settings.weight * gold_labels(passage, source.settings.labels)
-    if teacher is None or not source.settings.teacher:
+    heads = [name for name in taught if name in source.settings.taught]
+    if teacher is None or not heads:
         return labels
-    return with_teacher(labels, teacher.probabilities(source.train, source.name), taught)
+    return with_teacher(labels, teacher.probabilities(source.train, source.name), heads)

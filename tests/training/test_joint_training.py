@@ -12,6 +12,9 @@ from hf_evtemp import Document, Event, EvtempError
 from hf_evtemp.models.heads import HEADS
 from hf_evtemp.tagging.passage import Passage
 from hf_evtemp.training import joint_examples, train
+from hf_evtemp.training.data import DataSettings, Source
+from hf_evtemp.training.distillation import Teacher
+from hf_evtemp.training.joint import _labels
 
 
 @pytest.mark.parametrize("name", ["teacher", "adapted", "student", "distilled"])
@@ -73,9 +76,18 @@ def test_a_model_gives_only_the_outputs_that_it_learnt(workshop, tmp_path):
     assert (event.event_class, event.status, event.negated) == (None, "PAST", None)
 
 
+@pytest.mark.parametrize(("given", "heads"), [(True, list(HEADS)), (False, []), (["status"], ["status"])])
+def test_a_source_chooses_the_labels_that_a_teacher_gives(trained, tmp_path, given, heads):
+    documents = [Document(0, "Miners did strike here.", exhaustive=False)]
+    source = Source("text", DataSettings(path="text", teacher=given), documents, [])
+    labels = _labels(source, Passage(documents, pack_words=64), Teacher(trained("teacher"), tmp_path), list(HEADS))
+    assert [name for name, head in HEADS.items() if labels[:, head].any()] == heads
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
+        ("validation_share", 'teacher = ["tense"]\nvalidation_share', "unknown label 'tense'"),
         ("epochs = 8", "epoch = 8", "[training]: unknown key 'epoch'"),
         ("epochs = 8", 'epochs = "8"', "[training]: Field 'epochs' expected int"),
         ("epochs = 8", "epochs = 0", "'epochs' must be above 0"),
