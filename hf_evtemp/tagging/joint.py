@@ -62,12 +62,12 @@ def load_engine(folder: Path, config: Mapping[str, Any], *, device: str, workers
     return torch_engine(*load_pretrained(folder, device=device, workers=workers))
 
 
-def engine_for(model: Any, tokenizer: Any, *, workers: int | None = None) -> JointEngine:
+def engine_for(model: Any, tokenizer: Any) -> JointEngine:
     """What `load_engine` would give for a model in memory, with its weights as they are now."""
     if model.device.type == "cpu" and (export := export_of_model(model, tokenizer)):
         from .onnx_network import OnnxNetwork
 
-        return _int8_engine(OnnxNetwork(export, workers=workers), tokenizer.word_encoder(), model.config.to_dict())
+        return _int8_engine(OnnxNetwork(export, workers=None), tokenizer.word_encoder(), model.config.to_dict())
     return torch_engine(model, tokenizer)
 
 

@@ -1,6 +1,7 @@
 """Temperature scaling (Guo et al. 2017), so that a status score of 0.9 is right nine times in ten."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -8,6 +9,7 @@ import torch
 from ..document import STATUSES, Document
 from ..models.heads import STATUS
 from ..models.modeling_joint import JointModel
+from ..tagging.decoding import pool
 from ..tagging.joint import JointEngine
 from ..tagging.passage import Passage
 
@@ -17,13 +19,14 @@ _TEMPERATURES = np.geomspace(0.25, 4, 161)
 
 def calibrate(model: JointModel, engine: JointEngine, documents: Sequence[Document]) -> float:
     """Divide the status head by the temperature that suits `documents`, and return it. No label changes."""
-    passage = Passage(documents, pack_words=model.config.pack_words)
-    events = [(index, event) for index, d in enumerate(documents) for event in d.events if event.status]
-    if len(events) < _ENOUGH_EVENTS:
+    labelled = [replace(document, events=[e for e in document.events if e.status]) for document in documents]
+    gold = np.array([STATUSES.index(str(event.status)) for document in labelled for event in document.events])
+    if len(gold) < _ENOUGH_EVENTS:
         return 1.0
-    words = [passage.words_of(index, event)[-1] for index, event in events]
-    gold = np.array([STATUSES.index(str(event.status)) for _, event in events])
-    temperature = best_temperature(engine.probabilities(passage)[words, STATUS], gold)
+    passage = Passage(labelled, pack_words=model.config.pack_words)
+    words, lengths = passage.narrow_to_events()
+    pooled, _ = pool(engine.probabilities(passage)[words], lengths)
+    temperature = best_temperature(pooled[:, STATUS], gold)
     with torch.no_grad():
         model.heads.weight[STATUS] /= temperature
         model.heads.bias[STATUS] /= temperature
