@@ -24,8 +24,7 @@ CORPORA: dict[str, Corpus] = {
     "unrest-en": news.UNREST,
     **{f"news-{lang}": corpus for lang, corpus in news.TEXT.items()},
     **{f"news-status-{lang}": corpus for lang, corpus in news.LABELLED.items()},
-    **{f"written-{lang}": corpus for lang, corpus in sentences.WRITTEN.items()},
-    **{f"generated-{lang}": corpus for lang, corpus in sentences.GENERATED.items()},
+    **sentences.SENTENCES,
 }
 
 

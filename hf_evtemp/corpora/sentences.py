@@ -17,7 +17,8 @@ _FOLDER = Path(__file__).parent / "sentences"
 _MARK = re.compile(r"([\w-]+)/([POFN])(!?)")
 _STATUS_OF = {status[0]: status for status in STATUSES}
 _CREDIT = "Sentences written and model-labelled by this project"
-_VARIANTS = 5
+_FILE_OF = {"written": "train", "written-more": "more", "written-extra": "extra"}
+_VARIANTS = 3
 _HEADLINE_SHARE = 0.1
 _NEIGHBOUR_SHARE = 0.3
 
@@ -49,10 +50,10 @@ def _alternatives(lang: str) -> dict[str, list[str]]:
     return {noun: nouns for nouns in reversed(classes) for noun in nouns}
 
 
-def _read_written(lang: str, data: Path, encoding: str | None) -> Iterator[Document]:
+def _read_written(name: str, lang: str, data: Path, encoding: str | None) -> Iterator[Document]:
     nouns = frozenset(_alternatives(lang))
-    for number, line in enumerate(_lines(f"train-{lang}")):
-        yield parse_sentence(line, f"written-{lang}-{number}", nouns)
+    for number, line in enumerate(_lines(f"{_FILE_OF[name]}-{lang}")):
+        yield parse_sentence(line, f"{name}-{lang}-{number}", nouns)
 
 
 def read_validation(kind: str, lang: str) -> Iterator[Document]:
@@ -86,7 +87,7 @@ def vary(line: str, lang: str, rng: random.Random) -> str:
 
 def _read_generated(lang: str, data: Path, encoding: str | None) -> Iterator[Document]:
     rng, nouns = random.Random(0), frozenset(_alternatives(lang))
-    lines = _lines(f"train-{lang}") + _lines(f"more-{lang}")  # a small network needs more examples than an encoder
+    lines = [line for name in _FILE_OF.values() for line in _lines(f"{name}-{lang}")]
     whole_sentences = [line for line in lines if line.endswith(".")]
     for number, line in enumerate(lines * _VARIANTS):
         variant, shape = vary(line, lang, rng), rng.random()
@@ -99,12 +100,10 @@ def _read_generated(lang: str, data: Path, encoding: str | None) -> Iterator[Doc
 
 
 LANGUAGES = ("en", "it", "es")
-WRITTEN = {
-    lang: Corpus(
-        lang=lang, credit=_CREDIT, splits={"train": partial(_read_written, lang), "dev": partial(_read_dev, lang)}
+SENTENCES = {
+    f"{name}-{lang}": Corpus(
+        lang=lang, credit=_CREDIT, splits={"train": partial(read, lang), "dev": partial(_read_dev, lang)}
     )
+    for name, read in {**{n: partial(_read_written, n) for n in _FILE_OF}, "generated": _read_generated}.items()
     for lang in LANGUAGES
-}
-GENERATED = {
-    lang: Corpus(lang=lang, credit=_CREDIT, splits={"train": partial(_read_generated, lang)}) for lang in LANGUAGES
 }

@@ -92,7 +92,7 @@ TERMS: dict[str, Terms] = {
         weights=f"{_RESEARCH} NTREX's share-alike condition may extend to them.",
         restricted=True,
     ),
-    **{f"{kind}-{lang}": _OURS for kind in ("written", "generated") for lang in _NEWS},
+    **{f"{kind}-{lang}": _OURS for kind in ("written", "written-more", "written-extra", "generated") for lang in _NEWS},
 }
 
 

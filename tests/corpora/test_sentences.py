@@ -6,7 +6,7 @@ import pytest
 
 from hf_evtemp import Document, Event
 from hf_evtemp.corpora import model_labels, read_corpus
-from hf_evtemp.corpora.sentences import LANGUAGES, _lines, parse_sentence, read_validation, vary
+from hf_evtemp.corpora.sentences import LANGUAGES, parse_sentence, read_validation, vary
 from hf_evtemp.models.heads import BEGIN, EXTENT, OUTSIDE
 from hf_evtemp.tagging.passage import Passage
 from hf_evtemp.training.joint_examples import gold_labels
@@ -43,7 +43,7 @@ def test_validation_is_balanced_and_shares_no_phrase_with_training(lang):
     assert set(Counter(event.status for d in status for event in d.events).values()) == {80}
     assert Counter(event.negated for d in negation for event in d.events) == {True: 50, False: 50}
     held_out = set().union(*map(runs_of_six, status + negation))
-    training = [*read_corpus(f"written-{lang}", "."), *(parse_sentence(line, "") for line in _lines(f"more-{lang}"))]
+    training = [d for part in ("", "-more", "-extra") for d in read_corpus(f"written{part}-{lang}", ".")]
     assert not any(runs_of_six(document) & held_out for document in training)
 
 
