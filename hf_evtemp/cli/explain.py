@@ -19,7 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--text", required=True, help="the sentence, or a text that holds it")
     parser.add_argument("--target", metavar="WORD", required=True, help="the mention, as one or more whole words")
     parser.add_argument("--occurrence", metavar="N", type=int, help="which one, if the text repeats it (default: 1)")
-    parser.add_argument("--model", metavar="M", default=_MODEL, help=f"fast, a folder or a Hub id (default: {_MODEL})")
+    parser.add_argument(
+        "--model", metavar="M", default=_MODEL, help=f"fast, accurate, a folder or a Hub id (default: {_MODEL})"
+    )
     parser.add_argument("-o", "--output", metavar="FIGURE", help="also draw a figure, as .png, .svg or .pdf")
     parser.add_argument(
         "--figure", choices=_FIGURES, help="for a chain model: the tree, the heat map, or both (default)"
