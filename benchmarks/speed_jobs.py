@@ -30,9 +30,11 @@ def tables(articles: Sequence[str], scratch: Path) -> dict[str, str]:
     keywords = job("events.jsonl", "--workers", 1, "--keywords", "unrest")
     rows = [["`--keywords unrest` against every event", f"{one / keywords:.1f}×"]]
     if len(CORES) > 1:
+        alone = {"events.jsonl": one, "shards/": job("shards/", "--workers", 1)}
         with on_cores(2):
             for name, output in (("one file", "events.jsonl"), ("a folder of shards", "shards/")):
-                rows.append([f"Two workers against one, to {name}", f"{one / job(output, '--workers', 2):.2f}×"])
+                ratio = alone[output] / job(output, "--workers", 2)
+                rows.append([f"Two workers against one, to {name}", f"{ratio:.2f}×"])
     start = command_seconds(evtemp("tag", "--text", "Drivers will strike on Friday."))
     rows.append(["`evtemp tag --text`, start to result", f"{start:.2f} s"])
     for millions in (1, 10):
