@@ -15,6 +15,7 @@ from statistics import fmean
 
 import baselines
 from pages import DOCS, fill, table
+from robustness import robustness_table
 
 import hf_evtemp
 from hf_evtemp import STATUSES, Document, Tagger
@@ -127,10 +128,10 @@ def figures(outcome: Outcome, outputs: Sequence[str]) -> Iterator[tuple[str, dic
 
 
 def validation_table(systems: dict[str, Tagger], data: Path) -> str:
-    unrest = load_source(DataSettings(corpus="unrest-en"), data).validation
+    unrest, news = (load_source(DataSettings(corpus=name), data).validation for name in ("unrest-en", "news-status-en"))
     sets = [(list(read_validation("status", lang)), "status", macro) for lang in LANGUAGES]
     sets.append(([document for documents, _, _ in sets for document in documents], "status", macro))
-    sets.append((unrest, "status", f1_of("PAST", "ONGOING")))
+    sets += [(unrest, "status", f1_of("PAST", "ONGOING")), (news, "status", f1_of("FUTURE"))]
     negation = [document for lang in LANGUAGES for document in read_validation("negation", lang)]
     sets.append((negation, "negation", lambda scores: scores["micro_f1"]))
 
@@ -140,7 +141,7 @@ def validation_table(systems: dict[str, Tagger], data: Path) -> str:
         return cell(label_figure(Outcome.of(gold, tagger, detect=False).labelled, label, pick))
 
     rows = [[name, *(score(tagger, *one) for one in sets)] for name, tagger in systems.items()]
-    header = ["System", *(f"Hard nouns, {lang}" for lang in (*LANGUAGES, "all")), "Unrest", "Negation"]
+    header = ["System", *(f"Hard nouns, {lang}" for lang in (*LANGUAGES, "all")), "Unrest", "FUTURE", "Negation"]
     return table(header, [row for row in rows if any(row[1:])])
 
 
@@ -155,8 +156,9 @@ def main() -> None:
     models = {name: hf_evtemp.load(name) for name in shipped_models()}
     named = {f"`{name}`": tagger for name, tagger in models.items()} | {"Tense rules": baselines.tense_rules()}
     rows, cards = defaultdict(list), defaultdict(list)
+    tests = {corpus: list(read_corpus(corpus, data, "test")) for corpus in TEST_SETS}
     for corpus, (title, counted) in TEST_SETS.items():
-        gold = list(read_corpus(corpus, data, "test"))
+        gold = tests[corpus]
         for name, tagger in (named | {"Majority": baselines.majority(list(read_corpus(counted, data)))}).items():
             if not reads(tagger, gold[0].lang):
                 continue
@@ -167,6 +169,7 @@ def main() -> None:
         rows["extents"] += [row for row in PUBLISHED if row[0] == title]
 
     tables = {kind: table(header, rows[kind], text_columns=2) for kind, header in HEADERS.items()}
+    tables["robustness"] = robustness_table(models, [document for gold in tests.values() for document in gold])
     fill(DOCS / "results.md", tables | {"validation": validation_table(named, data)})
     for name in models:
         scores = json.dumps(cards[name], indent=1) + "\n"

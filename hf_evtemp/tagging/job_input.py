@@ -12,9 +12,9 @@ from ..document import Document
 from ..formats.reading import input_files, raw_records
 from ..formats.records import Raw
 from ..formats.source import ReadOptions
+from .digest import files_digest
 from .outputs import Name
 from .shards import Shard, cut_shards
-from .source import files_digest
 
 
 class JobInput:

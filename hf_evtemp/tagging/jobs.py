@@ -13,6 +13,7 @@ from ..errors import EvtempError, counted
 from ..formats.columns import Columns
 from ..formats.output import open_output
 from ..formats.writing import TABLE_FORMATS, Part, format_of, write_parts
+from .digest import files_digest
 from .filters import Counts, Filters
 from .job_folder import BAD_RECORDS, open_job, shard_name
 from .job_input import JobInput
@@ -20,7 +21,7 @@ from .loading import DEFAULT_MODEL, model_path, read_config
 from .outputs import Name, is_job_folder, refuse_overwriting, refuse_reading_back, replacing_if
 from .runners import Runner, cluster_runner, local_runner
 from .shards import Shard, Tagged, Work, shard_columns, tag_shard
-from .source import ModelSource, files_digest, model_digest
+from .source import ModelSource, model_digest
 from .tally import Tally, open_tally
 
 logger = logging.getLogger(__name__)

@@ -14,7 +14,7 @@ from ..errors import EvtempError
 from .months import is_the_month
 
 # A match stays when its event probability reaches the model's `keyword_threshold`, or else this.
-DEFAULT_THRESHOLD = 0.05
+DEFAULT_THRESHOLD = 0.1
 
 _LISTS = {"unrest": Path(__file__).with_name("unrest.txt")}
 _LONGEST = 200  # characters in a keyword

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import EvtempError
 from .cores import available_cores
-from .digest import weights_digest
+from .digest import files_digest, weights_digest
 
 if TYPE_CHECKING:
     from .tagger import Tagger
@@ -87,15 +87,6 @@ def model_digest(model: str) -> str:
     if "extent" not in read_config(folder)["outputs"]:
         parts.append(model_digest(DEFAULT_MODEL))
     return hashlib.sha256(" ".join(parts).encode()).hexdigest()
-
-
-def files_digest(paths: list[Path]) -> str:
-    """Of their names and contents, wherever they lie."""
-    digest = hashlib.sha256()
-    for path in paths:
-        with path.open("rb") as file:
-            digest.update(ascii(path.name).encode() + hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
 
 
 def _needs_torch(config: Mapping[str, Any]) -> bool:
