@@ -11,7 +11,6 @@ from .words import normalize_word
 CASE_TOKENS = ("<capitalized>", "<upper>")
 
 _CACHED_WORDS = 200_000
-_ACRONYM = 3  # letters
 _WORD_END = 32  # characters; only the two ends of a very long word yield pieces that are kept
 
 
@@ -19,7 +18,7 @@ class WordEncoder:
     """Gives each word `pieces_per_word` ids: its first pieces and its last, then padding.
 
     With `fold_case` the pieces are the lower-cased word's, and the final id tells its case.
-    With `tame_capitals`, "STRIKE" is read as "Strike", which a cased encoder knows far better.
+    With `tame_capitals`, "STRIKE" is read as "strike", which a cased encoder knows far better.
     """
 
     def __init__(self, tokenizer: Tokenizer, settings: Mapping[str, Any]) -> None:
@@ -49,7 +48,7 @@ class WordEncoder:
     def _encode_new(self, forms: list[str]) -> np.ndarray:
         words = [normalize_word(f if len(f) <= 2 * _WORD_END else f[:_WORD_END] + f[-_WORD_END:]) for f in forms]
         if self._tame_capitals:
-            words = [word.capitalize() if len(word) > _ACRONYM and word.isupper() else word for word in words]
+            words = [word.lower() if len(word) > 1 and word.isupper() else word for word in words]
         spellings = list(map(str.lower, words)) if self._fold_case else words
         encoding = self._tokenizer.encode(spellings, is_pretokenized=True, add_special_tokens=False)
         pieces = np.array([*encoding.ids, self.pad_id], np.int32)

@@ -77,6 +77,17 @@ def test_spelling_changes_only_the_offsets(case, respell):
         assert summary(tagger(respell(sentence))) == summary(tagger(sentence)) != []
 
 
+@pytest.mark.parametrize("name", ["fast", "accurate"])
+def test_a_noun_keeps_its_own_status_in_any_letter_case(name, shipped):
+    sentences = {
+        "The union called a walkout for the spring.": ("walkout", "FUTURE"),
+        "A panel will examine the 2019 riots.": ("riots", "PAST"),
+        "The blockade dragged into a second month.": ("blockade", "ONGOING"),
+    }
+    for (text, expected), spell in itertools.product(sentences.items(), (str, str.lower, str.upper)):
+        assert expected in [(event.text.lower(), event.status) for event in shipped(name)(spell(text)).events]
+
+
 def test_offsets_count_code_points(case):
     tagger, sentences = case
     plain, decorated = tagger(sentences[0]), tagger("🔥🔥 " + sentences[0])
