@@ -100,10 +100,11 @@ def _read_generated(lang: str, data: Path, encoding: str | None) -> Iterator[Doc
 
 
 LANGUAGES = ("en", "it", "es")
+_READERS = {name: partial(_read_written, name) for name in _FILE_OF} | {"generated": partial(_read_generated)}
 SENTENCES = {
     f"{name}-{lang}": Corpus(
         lang=lang, credit=_CREDIT, splits={"train": partial(read, lang), "dev": partial(_read_dev, lang)}
     )
-    for name, read in {**{n: partial(_read_written, n) for n in _FILE_OF}, "generated": _read_generated}.items()
+    for name, read in _READERS.items()
     for lang in LANGUAGES
 }
